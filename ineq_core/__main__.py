@@ -1,0 +1,3 @@
+from ineq_core.cli import main
+
+main()

@@ -1,0 +1,189 @@
+"""The data-quality checks: what is measured for each experiment, and the rules it must meet."""
+
+import math
+from collections.abc import Callable, Iterator
+from typing import Literal, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from ineq_core.audit import sample_ratio
+from ineq_core.audit.experiment import ALL
+from ineq_core.audit.faults import SourceDays, metric_faults
+from ineq_core.audit.strata import Design, describe
+from ineq_core.audit.totals import Totals
+from ineq_core.config import Project, Thresholds
+from ineq_core.errors import listing
+
+# warning: shown beside the result. source: the same, and told to the fallback address.
+# blocking: no verdicts, and queued as data_quality. error: no verdicts, as the check itself failed.
+Severity = Literal["warning", "source", "blocking", "error"]
+WITHHOLDS_VERDICTS = ("blocking", "error")
+
+
+class Rule(NamedTuple):
+    check_name: str
+    severity: Severity
+    lowest: float | None = None
+    highest: float | None = 0
+
+
+def rules(thresholds: Thresholds) -> list[Rule]:
+    """Where a check breaks two rules, the later one sets its severity."""
+    return [
+        Rule("metadata", "blocking"),
+        Rule("sample_ratio", "blocking", thresholds.sample_ratio_p, None),
+        Rule("crossovers", "warning", highest=thresholds.crossovers_warning),
+        Rule("crossovers", "blocking", highest=thresholds.crossovers_blocking),
+        Rule("undeclared_variants", "warning"),
+        Rule("null_ids", "warning"),
+        Rule("invalid_values", "warning"),
+        Rule("assignments", "source", 1, None),
+        Rule("empty_sources", "source"),
+        Rule("freshness", "source"),
+        Rule("units", "source"),
+    ]
+
+
+Outcome = list[int] | Exception
+"""The rows of the measurements that break a rule, or why the rule could not be tested."""
+Validator = Callable[[pd.DataFrame, list[Rule]], list[Outcome]]
+
+
+def compare_to_rules(measured: pd.DataFrame, rules: list[Rule]) -> list[Outcome]:
+    """The validator for one file, where loading Great Expectations would take most of the time."""
+    observed = measured["observed"]
+    return [
+        measured.index[
+            measured["check_name"].eq(rule.check_name)
+            & observed.ne(observed.clip(rule.lowest, rule.highest))
+        ].tolist()
+        for rule in rules
+    ]
+
+
+def run_checks(totals: Totals, project: Project, validate: Validator) -> pd.DataFrame:
+    """audit, segment, check_name, observed, p_value, detail, passed, severity."""
+    checks = _measure(totals, project)
+    severity = pd.Series(None, index=checks.index, dtype=object)
+    applied = rules(project.thresholds)
+    for rule, outcome in zip(applied, validate(checks, applied), strict=True):
+        if isinstance(outcome, Exception):
+            rows = checks["check_name"] == rule.check_name
+            severity[rows], checks.loc[rows, "detail"] = "error", _could_not_run(outcome)
+        else:
+            severity[outcome] = rule.severity
+    severity[checks["observed"].isna()] = "error"
+    p_value = checks["observed"].where(checks["check_name"] == "sample_ratio")
+    return checks.assign(p_value=p_value, passed=severity.isna(), severity=severity)
+
+
+def _could_not_run(error: Exception) -> str:
+    return f"The check could not run ({error}). Run the audit again; report it if it persists."
+
+
+Measured = Iterator[tuple[str, str, float, str]]
+
+
+def _measure(totals: Totals, project: Project) -> pd.DataFrame:
+    days, faults = SourceDays(totals.days), metric_faults(totals)
+    invalid = faults.drop_duplicates(["audit", "metric"]).groupby("audit")["fault"].agg(list)
+    site = totals.series.groupby("audit")[["listed", "repeated"]].max().to_dict("index")
+    units = totals.units[["stratum", "arm", "n", "moved"]].to_numpy()
+    rows_of = totals.units.groupby("audit").indices
+
+    def measure(audit: int, design: Design) -> Measured:
+        if problem := design.experiment.problem:
+            yield ALL, "metadata", 1, problem
+            return
+        yield ALL, "metadata", 0, "Its dates, control, traffic and weights are usable."
+        yield from _log(design, units[rows_of.get(audit, [])], project.thresholds)
+        yield from _metrics(design, days, list(project.metrics), invalid.get(audit, []))
+        if audit in site and not math.isnan(site[audit]["listed"]):
+            yield from _site(**site[audit], conflicts=totals.conflicts)
+
+    rows = []
+    for audit, design in enumerate(totals.designs):
+        try:
+            rows += [(audit, *row) for row in measure(audit, design)]
+        except Exception as error:  # one experiment's failure must not stop the others
+            rows.append((audit, ALL, "sample_ratio", math.nan, _could_not_run(error)))
+    columns = ["audit", "segment", "check_name", "observed", "detail"]
+    return pd.DataFrame(rows, columns=columns).astype({"audit": int, "observed": float})
+
+
+def _log(design: Design, units: np.ndarray, thresholds: Thresholds) -> Measured:
+    analysed = units[units[:, 1] >= 0]
+    total, moved = analysed[:, 2:].sum(axis=0)
+    crossovers = units[:, 2].sum() - total
+    detail = f"{total:,} units are analysed."
+    if not total:
+        detail = "No data: `assignments` has no usable unit for it. Check its name and dates."
+    yield ALL, "assignments", total, detail
+    if total:
+        counts = np.zeros((len(design.strata), len(design.experiment.variants)))
+        counts[analysed[:, 0], analysed[:, 1]] = analysed[:, 2]
+        for segment, p_value, detail in sample_ratio.test(design, counts, thresholds):
+            yield segment, "sample_ratio", p_value, detail
+    if len(units):
+        share = crossovers / (total + crossovers)
+        detail = f"{crossovers:,} units ({share:.1%}) were in more than one variant"
+        detail += " and are left out." if crossovers else "."
+        if share > thresholds.crossovers_warning:
+            detail += " Check the bucketing; if a ramp moved them, declare it with valid_from."
+        if moved:
+            detail += (
+                f" {moved:,} ({moved / total:.1%}) moved in a ramp and stay in their first arm."
+            )
+        yield ALL, "crossovers", share, detail
+        detail = "Every logged variant and segment is declared."
+        if design.undeclared:
+            detail = f"Left out: {describe(design.undeclared)}. Declare them, or mend the log."
+        yield ALL, "undeclared_variants", sum(each.complete for each in design.undeclared), detail
+
+
+def _metrics(design: Design, days: SourceDays, metrics: list[str], invalid: list[str]) -> Measured:
+    window = design.experiment.window
+    health = {metric: days.health(metric, window) for metric in metrics}
+    lacking = {"`assignments` (id or time)": design.incomplete_rows}
+    lacking |= {f"the source of {metric}": each.without_id for metric, each in health.items()}
+    found = [f"{count:,} in {source}" for source, count in lacking.items() if count]
+    yield _problems("null_ids", found, "Rows with no unit_id are left out: {}.", "No id is NULL.")
+    if design.slots:
+        yield _problems("invalid_values", invalid, "{}", "All totals are usable.", separator=" ")
+    yield _problems(
+        "empty_sources",
+        [metric for metric, each in health.items() if not each.newest],
+        f"No data from {window.first} to {window.last} for: {{}}. Check the load of the source.",
+        "Every metric has rows in the window.",
+    )
+    yield _problems(
+        "freshness",
+        [
+            f"{metric} (newest: {each.newest or 'none'})"
+            for metric, each in health.items()
+            if each.newest != window.last
+        ],
+        f"No rows for {window.last} in: {{}}. Run this date again once they are loaded.",
+        f"Every metric has rows for {window.last}.",
+    )
+
+
+def _site(listed: float, repeated: float, conflicts: dict[str, int]) -> Measured:
+    found = [f"{name} ({count:,} units)" for name, count in conflicts.items() if repeated]
+    if not listed:
+        yield ALL, "units", 1, "`units` has nobody who had joined. Check its load and joined_on."
+        return
+    yield _problems(
+        "units",
+        found,
+        "Conflicting rows in `units` count as missing: {}. Keep one row for each unit.",
+        f"{listed:,.0f} units; {repeated:,.0f} have several rows and count once.",
+    )
+
+
+def _problems(
+    check_name: str, found: list[str], failure: str, success: str, separator: str = ", "
+) -> tuple[str, str, float, str]:
+    detail = failure.format(listing(found, 10, separator)) if found else success
+    return ALL, check_name, len(found), detail

@@ -1,0 +1,54 @@
+"""What can be wrong with one metric."""
+
+from bisect import bisect_left, bisect_right
+from datetime import date
+from itertools import accumulate
+from typing import NamedTuple
+
+import pandas as pd
+
+from ineq_core.audit.experiment import Window
+from ineq_core.audit.totals import Totals
+
+
+class Health(NamedTuple):
+    newest: date | None
+    """The window's last day that has rows."""
+    without_id: int
+
+
+class SourceDays:
+    def __init__(self, days: pd.DataFrame) -> None:
+        self._metrics = {
+            metric: (rows["day"].tolist(), [0, *accumulate(rows["logged"] - rows["complete"])])
+            for metric, rows in days.sort_values("day").groupby("metric")
+        }
+
+    def health(self, metric: str, window: Window) -> Health:
+        days, without_id = self._metrics.get(metric, ([], [0]))
+        first, after = bisect_left(days, window.first), bisect_right(days, window.last)
+        newest = days[after - 1] if after > first else None
+        return Health(newest, without_id[after] - without_id[first])
+
+
+def metric_faults(totals: Totals) -> pd.DataFrame:
+    """audit, metric, epsilon, fault: the series whose totals cannot be used, and why."""
+    series = totals.series
+    faulty = series[series["error"].notna() | series["negative"].gt(0) | series["invalid"].gt(0)]
+    causes = faulty[["metric", "error", "negative", "invalid"]].itertuples(index=False)
+    faults = pd.Series([_fault(*cause) for cause in causes], faulty.index, dtype=object)
+    return faulty[["audit", "metric", "epsilon"]].assign(fault=faults)
+
+
+def _fault(metric: str, error: object, negative: float, invalid: float) -> str:
+    if isinstance(error, str):
+        return f"The SQL of {metric} failed: {error}. Guard its source or value against such rows."
+    if invalid:
+        return (
+            f"{invalid:,.0f} units have a total of {metric} that is NaN, infinite or too large. "
+            "Filter those rows out of its source."
+        )
+    return (
+        f"{negative:,.0f} units have a negative total of {metric}. "
+        "To count those as 0, set the metric's negative_as_zero."
+    )

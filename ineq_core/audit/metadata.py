@@ -1,0 +1,163 @@
+"""Turns the rows of `experiments` and `variants` into experiments, each sound or with a problem."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from datetime import date, timedelta
+
+from ineq_core.audit.experiment import ALL, MISSING, Experiment, Weight, declared_name, plain
+from ineq_core.errors import suggestion
+
+MAX_VARIANTS = 256
+MAX_RAMPS = 1000
+
+Row = Mapping[str, str | None]
+
+
+class _Unusable(Exception):
+    pass
+
+
+class Catalogue:
+    def __init__(self, experiments: Iterable[Row], variants: Iterable[Row]) -> None:
+        self._experiments, self._variants = _by_experiment(experiments), _by_experiment(variants)
+
+    @property
+    def names(self) -> list[str]:
+        return sorted(self._experiments)
+
+    def due(self, as_of: date, late_days: int) -> list[Experiment]:
+        """Those that have started by this day, and ended no more than `late_days` before it."""
+        return [
+            self.experiment(name, as_of)
+            for name in self.names
+            if any(
+                first <= as_of and last >= as_of - timedelta(late_days)
+                for first, last in map(_span, self._experiments[name])
+            )
+        ]
+
+    def ended(self, first: date, last: date) -> list[Experiment]:
+        """Those that ended in this range, each as of its end, the earliest first."""
+        ends = {
+            name: max(_span(row)[1] for row in rows) for name, rows in self._experiments.items()
+        }
+        found = sorted((end, name) for name, end in ends.items() if first <= end <= last)
+        return [self.experiment(name, end) for end, name in found]
+
+    def experiment(self, name: str, as_of: date) -> Experiment:
+        rows = sorted(self._experiments[name], key=str)
+        row = rows[0]
+        first, last = _span(row)
+        names = sorted({variant["variant"] or "" for variant in self._variants[name]} - {""})
+        control = declared_name(row["control"] or "", names)
+        draft = Experiment(
+            name=name,
+            as_of=as_of,
+            start=as_of if first == date.min else min(first, as_of),
+            end=None if last == date.max else last,
+            owner=row["owner"],
+            description=row["description"],
+            variants=[control or MISSING, *(other for other in names if other != control)],
+        )
+        try:
+            _check_rows(rows, names, control)
+            weights = _weights(self._variants[name], draft.variants)
+            return draft.model_copy(update={"traffic": _traffic(row), "weights": weights})
+        except _Unusable as problem:
+            variants = draft.variants if 1 < len(draft.variants) <= MAX_VARIANTS else [MISSING] * 2
+            return draft.model_copy(update={"problem": str(problem), "variants": variants})
+
+
+def _by_experiment(rows: Iterable[Row]) -> dict[str, list[Row]]:
+    grouped = defaultdict(list)
+    for row in rows:
+        if any(row.values()):
+            grouped[row["experiment"] or MISSING].append(row)
+    return grouped
+
+
+def _day(row: Row, column: str) -> date | None:
+    text = (row[column] or "").strip()
+    if text in ("", "infinity", "-infinity"):
+        return None
+    try:
+        return date.fromisoformat(text[:10])
+    except ValueError:
+        raise _Unusable(f"{column} is '{text}'. Write it as a date, YYYY-MM-DD.") from None
+
+
+def _span(row: Row) -> tuple[date, date]:
+    """The days on which a row is audited. Unreadable dates widen it, so that they get reported."""
+
+    def readable(column: str, otherwise: date) -> date:
+        try:
+            return _day(row, column) or otherwise
+        except _Unusable:
+            return otherwise
+
+    days = readable("start_date", date.min), readable("end_date", date.max)
+    return min(days), max(days)
+
+
+def _number(row: Row, column: str) -> float:
+    try:
+        return float(row[column] or "nan")
+    except ValueError:
+        return math.nan
+
+
+def _check_rows(rows: list[Row], names: list[str], control: str | None) -> None:
+    row = rows[0]
+    if not row["experiment"]:
+        raise _Unusable("A row of `experiments` has no name. Name it or remove it.")
+    design = "start_date", "end_date", "control", "traffic"
+    if differing := [column for column in design if any(r[column] != row[column] for r in rows)]:
+        raise _Unusable(
+            f"`experiments` has {len(rows)} rows for it, which differ in {', '.join(differing)}. "
+            "Keep one."
+        )
+    start, end = _day(row, "start_date"), _day(row, "end_date")
+    if start is None:
+        raise _Unusable("start_date is empty. Fill it in, or leave drafts out of `experiments`.")
+    if end and end < start:
+        raise _Unusable(f"end_date {end} is before start_date {start}. Correct one of them.")
+    if not 2 <= len(names) <= MAX_VARIANTS:
+        raise _Unusable(
+            f"`variants` declares {len(names)} variants for it. Declare from 2 to {MAX_VARIANTS}."
+        )
+    if control is None:
+        given = row["control"] or ""
+        raise _Unusable(f"Its control, '{given}', is not in `variants`. {suggestion(given, names)}")
+
+
+def _traffic(row: Row) -> float:
+    traffic = _number(row, "traffic") if row["traffic"] else 1.0
+    if not 0 < traffic <= 1:
+        raise _Unusable(f"traffic is {row['traffic']}. Give a share above 0 and at most 1.")
+    return traffic
+
+
+def _weights(rows: list[Row], variants: list[str]) -> list[Weight]:
+    weights: dict[tuple[str | None, date | None, int], float] = {}
+    for row in sorted(rows, key=str):
+        variant, weight = row["variant"], _number(row, "weight")
+        if not variant:
+            raise _Unusable("One of its rows in `variants` has no variant. Name it or remove it.")
+        if not 0 <= weight < 1e100:
+            raise _Unusable(
+                f"The weight of '{variant}' is {row['weight'] or 'empty'}. "
+                "Give a number, 0 or more."
+            )
+        segment = None if plain(row["segment"] or "") in ("", ALL) else row["segment"]
+        key = segment, _day(row, "valid_from"), variants.index(variant)
+        if weights.setdefault(key, weight) != weight:
+            raise _Unusable(
+                f"'{variant}' has two weights, {weights[key]:g} and {weight:g}. "
+                "Keep one, or tell them apart with segment or valid_from."
+            )
+    if not any(weights.values()):
+        raise _Unusable("All its weights are 0. Give the split that it ran with.")
+    if len({since for _, since, _ in weights}) > MAX_RAMPS:
+        raise _Unusable(f"Its weights change on more than {MAX_RAMPS:,} days, which is the limit.")
+    return [Weight(*key, weight) for key, weight in weights.items()]

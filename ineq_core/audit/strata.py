@@ -1,0 +1,134 @@
+"""Matches the labels in an assignment log to an experiment's arms and strata."""
+
+from collections import Counter
+from datetime import date
+from typing import NamedTuple, Self
+
+from pydantic import BaseModel
+
+from ineq_core.audit.experiment import ALL, MISSING, Experiment, declared_name, plain
+from ineq_core.errors import listing
+
+MAX_SEGMENTS = 1000
+MAX_LABELS = 20_000
+
+
+class Label(NamedTuple):
+    """One spelling in the log, in one phase, with its rows and those that have an id and a time."""
+
+    phase: int
+    variant: str
+    segment: str
+    logged: int
+    complete: int
+
+
+class Stratum(NamedTuple):
+    """A segment, for as long as its weights stay the same."""
+
+    segment: str
+    since: date | None
+    shares: tuple[float, ...]
+
+    @property
+    def title(self) -> str:
+        return stratum_title(self.segment, self.since)
+
+
+def stratum_title(segment: str, since: date | None) -> str:
+    parts = [f"segment '{segment}'"] * (segment != ALL) + [f"the phase from {since}"] * bool(since)
+    return ", ".join(parts) or "the first phase"
+
+
+class Slot(NamedTuple):
+    label: Label
+    arm: int
+    stratum: int
+
+
+class Design(BaseModel, frozen=True):
+    """An experiment together with what its log holds."""
+
+    experiment: Experiment
+    strata: list[Stratum] = []
+    slots: list[Slot] = []
+    undeclared: list[Label] = []
+    incomplete_rows: int = 0
+
+    @property
+    def segments(self) -> list[str]:
+        return sorted({stratum.segment for stratum in self.strata} - {ALL})
+
+    @classmethod
+    def broken(cls, experiment: Experiment, problem: str) -> Self:
+        return cls(experiment=experiment.model_copy(update={"problem": problem}))
+
+    @classmethod
+    def of(cls, experiment: Experiment, labels: list[Label]) -> Self:
+        incomplete = sum(label.logged - label.complete for label in labels)
+        too_many = len(labels) > MAX_LABELS
+        labels = sorted(label for label in labels if label.complete)
+        segments = _segment_names(experiment, labels)
+        if too_many or len(set(segments.values())) > MAX_SEGMENTS:
+            return cls.broken(
+                experiment,
+                f"Its assignments hold more than {MAX_SEGMENTS:,} segments, or {MAX_LABELS:,} "
+                "combinations of phase, variant and segment. Check those two columns.",
+            )
+        strata = {
+            (segment, phase): _stratum(experiment, segment, phase)
+            for segment, phase in {(segments[label.segment], label.phase) for label in labels}
+        }
+        placed, undeclared = [], []
+        for label in labels:
+            variant = declared_name(label.variant, experiment.variants)
+            if variant and (stratum := strata[segments[label.segment], label.phase]):
+                placed.append((label, experiment.variants.index(variant), stratum))
+            else:
+                undeclared.append(label)
+        if undeclared and not placed:
+            return cls.broken(
+                experiment,
+                f"None of its assignments matches `variants`: the log has {describe(undeclared)}.",
+            )
+        found = sorted({s for _, _, s in placed}, key=lambda s: (s.segment, s.since or date.min))
+        number = {stratum: position for position, stratum in enumerate(found)}
+        return cls(
+            experiment=experiment,
+            strata=found,
+            slots=[Slot(label, arm, number[stratum]) for label, arm, stratum in placed],
+            undeclared=undeclared,
+            incomplete_rows=incomplete,
+        )
+
+
+def describe(labels: list[Label]) -> str:
+    rows: Counter[str] = Counter()
+    for label in labels:
+        segment = f" in segment '{label.segment}'" if label.segment else ""
+        rows[f"'{label.variant}'{segment}"] += label.complete
+    return listing(f"{name} ({count:,} rows)" for name, count in rows.most_common())
+
+
+def _segment_names(experiment: Experiment, labels: list[Label]) -> dict[str, str]:
+    """Each logged segment under its declared name, or else its commonest spelling."""
+    rows: Counter[str] = Counter()
+    for label in labels:
+        rows[label.segment] += label.complete
+    if not any(map(plain, rows)):
+        return dict.fromkeys(rows, ALL)
+    commonest = {plain(spelling): spelling.strip() for spelling, _ in reversed(rows.most_common())}
+    commonest |= {"": MISSING, ALL: MISSING}
+    return {
+        spelling: declared_name(spelling, experiment.declared_segments)
+        or commonest[plain(spelling)]
+        for spelling in rows
+    }
+
+
+def _stratum(experiment: Experiment, segment: str, phase: int) -> Stratum | None:
+    shares = experiment.shares(segment, phase)
+    while phase and experiment.shares(segment, phase - 1) == shares:
+        phase -= 1
+    since = experiment.ramps[phase - 1] if phase else None
+    return Stratum(segment, since, shares) if shares else None

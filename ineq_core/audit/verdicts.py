@@ -1,0 +1,113 @@
+"""Spends each experiment's error budget on all its tests together."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from ineq_core.audit.checks import WITHHOLDS_VERDICTS
+from ineq_core.audit.experiment import ALL
+from ineq_core.audit.strata import Design
+from ineq_core.config import Thresholds
+from ineq_core.stats import budget
+
+KINDS = ("data_quality", "increase", "disparity", "decrease")
+"""Why an experiment is queued, the gravest first."""
+FLAGS = ("increase", "decrease")
+
+
+@dataclass(frozen=True)
+class Results:
+    """A judged audit. In every table, `audit` is a position in `designs`."""
+
+    designs: list[Design]
+    checks: pd.DataFrame
+    impacts: pd.DataFrame
+
+
+class Budget:
+    """What each experiment may spend at this look, or why it gets no verdict at all."""
+
+    def __init__(self, designs: list[Design], checks: pd.DataFrame, thresholds: Thresholds) -> None:
+        self.thresholds = thresholds
+        experiments = [design.experiment for design in designs]
+        self.share = pd.Series(
+            [budget.look_share(e.window.days, e.final, thresholds.min_days) for e in experiments],
+            dtype=float,
+        )
+        failed = checks[checks["severity"].isin(WITHHOLDS_VERDICTS) & checks["segment"].eq(ALL)]
+        failed = failed.drop_duplicates("audit").set_index("audit")
+        self._failed = pd.Series(
+            {
+                audit: f"The {name} check failed. {detail.splitlines()[0]}"
+                for audit, name, detail in failed[["check_name", "detail"]].itertuples()
+            },
+            dtype=object,
+        )
+        early = f"Too early: a running experiment gets verdicts from day {thresholds.min_days}."
+        self._early = pd.Series(early, index=self.share.index[self.share == 0], dtype=object)
+
+    def obstacles(self, audit: pd.Series, own: pd.Series) -> pd.Series:
+        """For each row, why it is not audited: a failed check, its own obstacle, or its age."""
+        failed, early = (
+            audit.map(reasons).astype(object) for reasons in (self._failed, self._early)
+        )
+        return failed.fillna(own.astype(object)).fillna(early)
+
+    def adjust(self, tests: list[tuple[pd.Series, pd.Series]]) -> list[pd.Series]:
+        """Takes (audit, p-value) pairs. An adjusted p-value at or under alpha is evidence."""
+        audit, p_value = (pd.concat(part, ignore_index=True) for part in zip(*tests, strict=True))
+        adjusted = (budget.holm(p_value, audit) / audit.map(self.share)).clip(upper=1).to_numpy()
+        parts = np.split(adjusted, np.cumsum([len(p_value) for _, p_value in tests])[:-1])
+        return [pd.Series(part, p.index) for part, (_, p) in zip(parts, tests, strict=True)]
+
+
+def judge(
+    designs: list[Design], checks: pd.DataFrame, impacts: pd.DataFrame, thresholds: Thresholds
+) -> Results:
+    spending = Budget(designs, checks, thresholds)
+    audit = impacts["audit"]
+    smallest = {"": thresholds.min_delta, "sitewide_": thresholds.min_sitewide_delta}
+    blocked = {scope: spending.obstacles(audit, impacts[f"{scope}obstacle"]) for scope in smallest}
+    adjusted = spending.adjust(
+        [(audit, impacts[f"{scope}p_value"].where(blocked[scope].isna())) for scope in smallest]
+    )
+    impacts = impacts.assign(alpha=audit.map(spending.share) * thresholds.alpha)
+    for (scope, minimum), p_adjusted in zip(smallest.items(), adjusted, strict=True):
+        delta, significant = impacts[f"{scope}delta"], p_adjusted <= thresholds.alpha
+        flagged = significant & (delta.abs() >= minimum)
+        impacts[f"{scope}p_adjusted"] = p_adjusted
+        impacts[f"{scope}verdict"] = np.select(
+            [blocked[scope].notna(), ~flagged, delta > 0],
+            ["not_audited", "no_evidence", "increase"],
+            "decrease",
+        )
+        reason = blocked[scope].mask(significant & ~flagged, f"The change is under {minimum:g}.")
+        constant = reason.isna() & p_adjusted.isna()
+        impacts[f"{scope}reason"] = reason.mask(constant, "Nothing varies, so there is no p-value.")
+    impacts["reason"] = _joined(impacts["reason"], _reading(impacts), impacts["note"])
+    return Results(designs, checks, impacts)
+
+
+def _reading(impacts: pd.DataFrame) -> pd.Series:
+    """What drives a flagged change, and whether a decrease is good news."""
+    by_activity = impacts["delta_from_activity"].abs() > impacts["delta_among_active"].abs()
+    driver = by_activity.map(
+        {
+            True: "Driven by the share of units that are active.",
+            False: "Driven by differences among the active units.",
+        }
+    ).where(impacts["verdict"].isin(FLAGS))
+    lost = impacts["verdict"].eq("decrease") & users_lost(impacts)
+    return _joined(driver, lost.map({True: "The gap closed because users lost."}))
+
+
+def users_lost(impacts: pd.DataFrame) -> pd.Series:
+    """A decrease is good news only if the equally distributed equivalent did not fall."""
+    return impacts["equivalent_treatment"] < impacts["equivalent_control"]
+
+
+def _joined(*parts: pd.Series) -> pd.Series:
+    sentences = zip(*(part.tolist() for part in parts), strict=True)
+    texts = [" ".join(text for text in row if isinstance(text, str)) or None for row in sentences]
+    return pd.Series(texts, index=parts[0].index, dtype=object)

@@ -1,0 +1,45 @@
+"""The `ineq` command. Its modules import the heavy libraries only inside a command."""
+
+import sys
+from importlib import import_module
+from importlib.metadata import version
+from typing import Annotated
+
+import typer
+
+from ineq_core.errors import IneqError
+
+app = typer.Typer(
+    help="Finds the A/B tests that leave some users behind.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+for _topic in ("demo", "files", "project", "run", "operate", "review", "explore", "pages"):
+    app.add_typer(import_module(f"ineq_core.cli.{_topic}").commands)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(f"ineq {version('ineq-core')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    _: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Show the version.")
+    ] = False,
+) -> None:
+    pass
+
+
+def main() -> None:
+    try:
+        app()
+    except IneqError as error:
+        print(f"Error: {error}", file=sys.stderr)
+        sys.exit(error.exit_status)
+    except OSError as error:
+        print(f"Error: {error}", file=sys.stderr)
+        sys.exit(1)

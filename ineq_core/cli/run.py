@@ -1,0 +1,40 @@
+"""`ineq run`."""
+
+from typing import Annotated
+
+import typer
+
+from ineq_core.cli.common import (
+    AsOfOption,
+    ConfigOption,
+    JsonOption,
+    console,
+    print_json,
+    showing_progress,
+    workspace,
+)
+
+commands = typer.Typer()
+
+
+@commands.command()
+def run(
+    as_of: AsOfOption = None,
+    experiment: Annotated[str | None, typer.Option(help="Audit only this experiment.")] = None,
+    config: ConfigOption = None,
+    json: JsonOption = False,
+) -> None:
+    """Audit every experiment that is due, by the DAG's own steps, and send alerts."""
+    with workspace(config) as opened:
+        from ineq_core.cli.tables import print_audit
+        from ineq_core.steps.pipeline import run_audit
+        from ineq_core.store.results import read_view
+
+        as_of = as_of or opened.project.yesterday()
+        with showing_progress():
+            run_audit(opened, as_of, experiment)
+        with opened.database.transaction(snapshot=True) as connection:
+            if json:
+                print_json(read_view(connection, "impacts", as_of, experiment))
+            else:
+                print_audit(console(), connection, as_of, experiment)

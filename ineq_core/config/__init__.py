@@ -1,0 +1,179 @@
+"""The project file, `ineq.yaml`."""
+
+import os
+from datetime import date, datetime, timedelta
+from pathlib import Path
+from typing import Annotated, Any, Literal, NamedTuple, Self
+from zoneinfo import ZoneInfo
+
+import yaml
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    PrivateAttr,
+    ValidationError,
+    model_validator,
+)
+
+from ineq_core.config.alerts import Alerts
+from ineq_core.config.fairness import FairnessSettings
+from ineq_core.config.schedule import Schedule
+from ineq_core.config.section import Section, Share
+from ineq_core.errors import InputError
+
+FILE_NAME = "ineq.yaml"
+MAX_EPSILON = 10
+
+Epsilons = Annotated[
+    list[Annotated[float, Field(gt=0, le=MAX_EPSILON)]],
+    Field(min_length=1, max_length=100),
+    BeforeValidator(lambda value: value if isinstance(value, list | tuple) else [value]),
+    AfterValidator(lambda values: sorted(set(values))),
+]
+Sql = Annotated[str, AfterValidator(lambda text: text.strip().rstrip(";")), Field(min_length=1)]
+
+
+class Metric(Section):
+    source: Sql
+    value: Sql
+    epsilon: Epsilons | None = None
+    cap: float | None = Field(None, gt=0)
+    cap_percentile: float | None = Field(None, ge=1, lt=100)
+    negative_as_zero: bool = False
+
+    @model_validator(mode="after")
+    def _one_cap(self) -> Self:
+        if self.cap and self.cap_percentile:
+            raise ValueError("give either cap or cap_percentile, not both")
+        return self
+
+
+class SourceNames(Section):
+    """A table name or a SELECT. None is the table of the same name; False turns a source off."""
+
+    experiments: Sql | None = None
+    variants: Sql | None = None
+    assignments: Sql | None = None
+    units: Sql | Literal[False] | None = None
+    offers: Sql | Literal[False] | None = None
+    labels: Sql | Literal[False] | None = None
+
+
+class Thresholds(Section):
+    alpha: Share = 0.05
+    min_delta: float = Field(0.001, ge=0)
+    min_sitewide_delta: float = Field(0.0001, ge=0)
+    min_days: int = Field(3, ge=1)
+    min_units: int = Field(100, ge=2)
+    min_active_units: int = Field(10, ge=1)
+    min_group_units: int = Field(30, ge=2)
+    sample_ratio_p: Share = 0.001
+    crossovers_warning: Share = 0.01
+    crossovers_blocking: Share = 0.10
+
+
+class EngineSettings(Section):
+    name: Literal["postgres", "duckdb", "spark"] = "postgres"
+    workers: int = Field(2, ge=1, le=64)
+    memory_mb: int = Field(1024, ge=16)
+    master: str = "local[*]"
+
+
+class Series(NamedTuple):
+    """One metric at one epsilon."""
+
+    metric: str
+    epsilon: float
+
+
+class Project(Section):
+    metrics: dict[str, Metric] = Field(min_length=1)
+    epsilon: Epsilons = [0.2]
+    attributes: list[str] = []
+    sources: SourceNames = SourceNames()
+    schema_name: str = Field("ineq", alias="schema", pattern=r"^[a-z_][a-z0-9_]{0,62}$")
+    timezone: ZoneInfo = ZoneInfo("UTC")
+    late_days: int = Field(2, ge=0, le=365)
+    embedded: bool = False
+    engine: Annotated[
+        EngineSettings,
+        BeforeValidator(lambda value: {"name": value} if isinstance(value, str) else value),
+    ] = EngineSettings()
+    thresholds: Thresholds = Thresholds()
+    fairness: FairnessSettings = FairnessSettings()
+    schedule: Schedule = Schedule()
+    alerts: Alerts = Alerts()
+
+    _folder: Path = PrivateAttr(default_factory=Path.cwd)
+
+    @property
+    def folder(self) -> Path:
+        """Where the project file is. Relative paths and the embedded database start here."""
+        return self._folder
+
+    def epsilons(self, metric: str) -> list[float]:
+        return self.metrics[metric].epsilon or self.epsilon
+
+    @property
+    def series(self) -> list[Series]:
+        return [Series(name, epsilon) for name in self.metrics for epsilon in self.epsilons(name)]
+
+    def yesterday(self) -> date:
+        return datetime.now(self.timezone).date() - timedelta(days=1)
+
+
+class _UniqueKeyLoader(yaml.SafeLoader):
+    """YAML keeps only the last of two equal keys, which would drop a metric in silence."""
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
+        seen = set()
+        for key, _ in node.value:
+            if str(key.value) in seen:
+                raise yaml.MarkedYAMLError(
+                    problem=f"the key '{key.value}' appears twice", problem_mark=key.start_mark
+                )
+            seen.add(str(key.value))
+        return super().construct_mapping(node, deep)
+
+
+def project_path(given: Path | None = None) -> Path:
+    return given or Path(os.environ.get("INEQ_CONFIG") or FILE_NAME)
+
+
+def load_project(given: Path | None = None) -> Project:
+    path = project_path(given)
+    try:
+        with path.open("rb") as file:
+            settings = yaml.load(file, _UniqueKeyLoader)
+    except OSError as error:
+        raise InputError(
+            f"Cannot read the project file {path}: {error.strerror}. "
+            "Write one with `ineq init`, or name it with --config or INEQ_CONFIG."
+        ) from None
+    except yaml.YAMLError as error:
+        raise InputError(f"{path} is not valid YAML: {' '.join(str(error).split())}") from None
+    project = parse_project(settings or {}, origin=str(path))
+    project._folder = path.resolve().parent
+    return project
+
+
+def parse_project(settings: object, origin: str = "settings") -> Project:
+    try:
+        return Project.model_validate(settings)
+    except ValidationError as error:
+        # Values stay out of the message: a misplaced key may hold a password.
+        problems = [
+            f"{'.'.join(map(str, problem['loc'])) or 'top level'}: "
+            + _PLAIN_MESSAGES.get(problem["type"], problem["msg"].removeprefix("Value error, "))
+            for problem in error.errors()
+        ]
+        raise InputError(f"{origin}: {'; '.join(problems)}") from None
+
+
+_PLAIN_MESSAGES = {
+    "extra_forbidden": "unknown key; remove it or correct its spelling",
+    "missing": "this key is required",
+    "model_type": "expected keys with values",
+    "string_pattern_mismatch": "use only lower-case letters, digits and underscores",
+}

@@ -1,0 +1,7 @@
+"""The `fairness` section of the project file."""
+
+from ineq_core.config.section import Section
+
+
+class FairnessSettings(Section):
+    pass

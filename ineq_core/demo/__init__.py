@@ -1,0 +1,1 @@
+"""A simulated company whose experiments have known effects."""

@@ -1,0 +1,1 @@
+"""Running the real Airflow on one machine."""

@@ -1,0 +1,31 @@
+"""Failures that a person can act on. The CLI prints them without a traceback."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class IneqError(Exception):
+    """Something outside the user's input failed, such as the database."""
+
+    exit_status = 1
+
+
+class InputError(IneqError, ValueError):
+    """The configuration, an argument or the shape of a source is wrong."""
+
+    exit_status = 2
+
+
+def suggestion(wrong: str, known: Iterable[str]) -> str:
+    """A sentence that offers the nearest known name, or lists the first few."""
+    names = {name.casefold(): name for name in known}
+    if nearest := get_close_matches(wrong.casefold(), names, n=1):
+        return f"Did you mean '{names[nearest[0]]}'?"
+    return f"Found: {listing(names.values(), limit=12) or 'nothing'}."
+
+
+def listing(items: Iterable[str], limit: int = 5, separator: str = ", ") -> str:
+    """The first few items in one line, and how many more there are."""
+    items = list(items)
+    more = f" and {len(items) - limit:,} more" if len(items) > limit else ""
+    return separator.join(items[:limit]) + more

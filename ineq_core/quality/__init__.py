@@ -1,0 +1,1 @@
+"""Great Expectations, which decides whether each check has passed."""

@@ -1,0 +1,1 @@
+"""The statistics. Arrays in, arrays out; no I/O."""

@@ -1,0 +1,134 @@
+"""Treatment against control over strata, within the experiment and site-wide.
+
+Everything works on many comparisons at once. Arrays in `Strata` have one entry for each stratum
+of each comparison; all others have one entry for each comparison.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import ndtr, ndtri
+
+from ineq_core.stats import atkinson
+from ineq_core.stats.sums import Floats, PowerSums
+
+Z_95 = float(ndtri(0.975))
+
+
+@dataclass(frozen=True)
+class Strata:
+    comparison: NDArray[np.intp]
+    """Which comparison, counted from 0, each stratum belongs to."""
+    units: Floats
+    """The stratum's analysed units, in all arms."""
+    control: PowerSums
+    treatment: PowerSums
+
+    def total(self, values: Floats) -> Floats:
+        return np.bincount(self.comparison, values).astype(float)
+
+    @cached_property
+    def share(self) -> Floats:
+        return self.units / self.total(self.units)[self.comparison]
+
+    def mean(self, sums: Floats, n: Floats) -> Floats:
+        return self.total(self.share * sums / n)
+
+    def means(self, arm: PowerSums) -> Floats:
+        return np.stack([self.mean(arm.x, arm.n), self.mean(arm.y, arm.n)])
+
+    def variance(self, arm: PowerSums, slope: Floats, n: Floats) -> Floats:
+        """The sampling variance of slope · means(arm), had each stratum n such units."""
+        return self.total(self.share**2 / n * arm.variance_of(*slope[:, self.comparison]))
+
+
+class Population(NamedTuple):
+    """Whom a rollout is measured over. The default is the experiment's own units."""
+
+    analysed: Floats | float = 1.0
+    traffic: Floats | float = 1.0
+    rest_n: Floats | float = 0.0
+    rest_sums: Floats | float = 0.0
+    """Σx and Σy of the units that are not analysed, stacked."""
+
+
+class Estimate(NamedTuple):
+    control: Floats
+    treatment: Floats
+    variance_control: Floats
+    variance_treatment: Floats
+    delta: Floats
+    std_error: Floats
+
+    @property
+    def p_value(self) -> Floats:
+        return two_sided_p(self.delta, self.std_error)
+
+    @property
+    def interval(self) -> tuple[Floats, Floats]:
+        return self.delta - Z_95 * self.std_error, self.delta + Z_95 * self.std_error
+
+
+def two_sided_p(difference: Floats, std_error: Floats) -> Floats:
+    """NaN where nothing varies and nothing differs."""
+    with np.errstate(all="ignore"):
+        return 2 * ndtr(-np.abs(difference / std_error))
+
+
+def inequality(strata: Strata, epsilon: Floats, population: Population | None = None) -> Estimate:
+    """The change in the index. Its variance is the larger of the arms' own and the pooled one."""
+    population = population or Population()
+    size = population.analysed + population.rest_n
+    analysed = population.analysed / size
+    targeted = analysed / population.traffic
+
+    def rollout(control: PowerSums, treatment: PowerSums) -> tuple[Floats, Floats, Floats, Floats]:
+        means = strata.means(control)
+        without = population.rest_sums / size + analysed * means
+        rolled_out = without + targeted * (strata.means(treatment) - means)
+        before, after = (atkinson.gradient(x, y, epsilon) for x, y in (without, rolled_out))
+        return (
+            atkinson.index(without[0], without[1], epsilon),
+            atkinson.index(rolled_out[0], rolled_out[1], epsilon),
+            strata.variance(
+                control, (targeted - analysed) * after + analysed * before, strata.control.n
+            ),
+            strata.variance(treatment, targeted * after, strata.treatment.n),
+        )
+
+    both = strata.control + strata.treatment
+    with np.errstate(all="ignore"):
+        control, treatment, *own = rollout(strata.control, strata.treatment)
+        _, _, *pooled = rollout(both, both)
+    std_error = np.sqrt(np.maximum(own[0] + own[1], pooled[0] + pooled[1]))
+    return Estimate(control, treatment, own[0], own[1], treatment - control, std_error)
+
+
+def lift(strata: Strata) -> Estimate:
+    """The two means. `delta` is their relative change, with its error by the delta method."""
+    arms = strata.control, strata.treatment
+    control, treatment = (strata.mean(arm.x, arm.n) for arm in arms)
+    only_x = np.stack([np.ones_like(control), np.zeros_like(control)])
+    variances = [strata.variance(arm, only_x, arm.n) for arm in arms]
+    with np.errstate(all="ignore"):
+        ratio = treatment / control
+        std_error = np.sqrt(variances[1] + ratio**2 * variances[0]) / control
+    return Estimate(control, treatment, variances[0], variances[1], ratio - 1, std_error)
+
+
+def delta_from_activity(
+    estimate: Estimate, active_control: Floats, active_treatment: Floats, epsilon: Floats
+) -> Floats:
+    """The part of delta owed to the share of active units; the remainder is among the active.
+
+    1 - A is the product of active^(ε/(1-ε)) and 1 - A among the active. Each factor's change is
+    weighed at the mean of the other, so that the two parts add up to delta.
+    """
+    with np.errstate(all="ignore"):
+        exponent = np.where(epsilon < 1, epsilon / (1 - epsilon), 0.0)
+        before, after = active_control**exponent, active_treatment**exponent
+        among_active = ((1 - estimate.control) / before + (1 - estimate.treatment) / after) / 2
+    return (before - after) * among_active

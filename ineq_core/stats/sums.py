@@ -1,0 +1,52 @@
+"""Power sums: all that the Atkinson index and its variance need to know of a set of units."""
+
+from dataclasses import dataclass, fields
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Floats = NDArray[np.float64]
+
+
+@dataclass(frozen=True)
+class PowerSums:
+    """Sums over units of x and y = x^(1-ε), or y = ln x at ε = 1.
+
+    `active` counts the units above zero. Each field is a number, or an array with one entry for
+    each of many sets of units.
+    """
+
+    n: Any
+    active: Any
+    x: Any
+    y: Any
+    xx: Any
+    yy: Any
+    xy: Any
+
+    @classmethod
+    def of(cls, values: ArrayLike, epsilon: float) -> Self:
+        """Sums along the last axis. The values must be valid for this epsilon."""
+        x = np.asarray(values, dtype=float)
+        y = np.log(x) if epsilon == 1 else x ** (1 - epsilon)
+        products = (np.einsum("...i,...i->...", a, b) for a, b in ((x, x), (y, y), (x, y)))
+        n = np.full(x.shape[:-1], x.shape[-1])[()]
+        return cls(n, np.count_nonzero(x, axis=-1), x.sum(axis=-1), y.sum(axis=-1), *products)
+
+    @classmethod
+    def from_columns(cls, table: Any, suffix: str = "") -> Self:
+        return cls(*(np.asarray(table[name + suffix], dtype=float) for name in SUM_NAMES))
+
+    def __add__(self, other: Self) -> Self:
+        return type(self)(*(getattr(self, name) + getattr(other, name) for name in SUM_NAMES))
+
+    def variance_of(self, a: Floats | float, b: Floats | float) -> Floats:
+        """The population variance of a·x + b·y."""
+        square = (a * a * self.xx + b * b * self.yy) / self.n
+        variance = square + 2 * a * b * self.xy / self.n - ((a * self.x + b * self.y) / self.n) ** 2
+        # Equal values leave rounding noise of either sign, which is not variance.
+        return np.where(variance < 1e-13 * square, 0.0, variance)
+
+
+SUM_NAMES = [field.name for field in fields(PowerSums)]

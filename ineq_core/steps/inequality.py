@@ -1,0 +1,56 @@
+"""From the sources to power sums, checks and impacts."""
+
+import logging
+
+import pandas as pd
+
+from ineq_core.audit import sample_ratio
+from ineq_core.audit.checks import run_checks
+from ineq_core.audit.experiment import ALL
+from ineq_core.audit.impacts import estimate
+from ineq_core.audit.strata import Design
+from ineq_core.steps.workspace import Workspace
+from ineq_core.warehouse.aggregate import aggregate
+from ineq_core.warehouse.enrolment import enrolment
+
+progress = logging.getLogger("ineq.progress")
+
+
+def sum_powers(workspace: Workspace, run_key: str) -> None:
+    run = workspace.run(run_key)
+    with workspace.warehouse() as (engine, sources):
+        run.put_totals(aggregate(engine, sources, run.get("experiments")))
+
+
+def check_quality(workspace: Workspace, run_key: str) -> None:
+    from ineq_core.quality.checkpoint import validate  # takes seconds, and only this step needs it
+
+    progress.info("Checking data quality")
+    run = workspace.run(run_key)
+    totals = run.totals()
+    checks = run_checks(totals, workspace.project, validate)
+    run.put(checks=_with_daily_splits(workspace, totals.designs, checks))
+
+
+def estimate_impacts(workspace: Workspace, run_key: str) -> None:
+    progress.info("Computing the indices")
+    run = workspace.run(run_key)
+    run.put(impacts=estimate(run.totals(), workspace.project))
+
+
+def _with_daily_splits(
+    workspace: Workspace, designs: list[Design], checks: pd.DataFrame
+) -> pd.DataFrame:
+    mismatched = checks.query(
+        f"check_name == 'sample_ratio' and severity == 'blocking' and segment == '{ALL}'"
+    )
+    if mismatched.empty:
+        return checks
+    with workspace.warehouse() as (engine, sources):
+        enrolled = enrolment(engine, sources, {n: designs[n] for n in mismatched["audit"].tolist()})
+        daily = dict(list(engine.select("daily_enrolment", enrolment=enrolled).groupby("audit")))
+    for row, audit in mismatched["audit"].to_dict().items():
+        if audit in daily:
+            days = sample_ratio.by_day(designs[audit], daily[audit], workspace.project.thresholds)
+            checks.loc[row, "detail"] += f" {days}"
+    return checks

@@ -1,0 +1,22 @@
+"""Judges a run, and makes its results and review rows visible at one stroke."""
+
+import logging
+
+from ineq_core.audit.verdicts import judge
+from ineq_core.steps.workspace import Workspace
+from ineq_core.store.database import lock
+from ineq_core.store.results import replace_results
+from ineq_core.store.reviews import record_findings
+
+progress = logging.getLogger("ineq.progress")
+
+
+def publish(workspace: Workspace, run_key: str) -> None:
+    progress.info("Writing the results")
+    run, project = workspace.run(run_key), workspace.project
+    results = judge(run.get("designs"), run.get("checks"), run.get("impacts"), project.thresholds)
+    with workspace.database.transaction() as connection:
+        lock(connection, "publish")
+        replace_results(connection, run, results, project)
+        record_findings(connection, run, results, project)
+        run.end(connection)

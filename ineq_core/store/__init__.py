@@ -1,0 +1,1 @@
+"""What ineq keeps in Postgres: results, runs in progress, reviews and the outbox."""

@@ -1,0 +1,102 @@
+"""The Postgres that holds ineq's schema."""
+
+import io
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import pandas as pd
+import psycopg2
+import pyarrow as pa
+import sqlalchemy as sa
+from psycopg2.extensions import connection as RawConnection
+from pyarrow import csv
+from sqlalchemy.exc import ArgumentError, DBAPIError
+
+from ineq_core.errors import IneqError, InputError
+
+_DEFAULTS = {"connect_timeout": "10", "application_name": "ineq", "keepalives_idle": "60"}
+
+
+class Database:
+    def __init__(self, url: str, schema: str) -> None:
+        self.schema = schema
+        try:
+            given = sa.make_url(url)
+        except (ArgumentError, ValueError):
+            given = None
+        # An @ left in the host means that part of the password would be shown as one.
+        if not given or not given.drivername.startswith("postgres") or "@" in (given.host or ""):
+            raise InputError(
+                "The warehouse URL must look like postgresql://user:password@host:5432/database, "
+                "with special characters in the password percent-encoded."
+            )
+        self.url = given.set(drivername="postgresql+psycopg2", query=_DEFAULTS | dict(given.query))
+        self._pool = sa.create_engine(
+            self.url, creator=self.connect, pool_pre_ping=True, hide_parameters=True
+        )
+
+    def close(self) -> None:
+        self._pool.dispose()
+
+    def connect(self) -> RawConnection:
+        """A new connection, on which names mean what they mean to the user."""
+        arguments, keywords = self._pool.dialect.create_connect_args(self.url)
+        try:
+            return psycopg2.connect(*arguments, **keywords, client_encoding="utf8")
+        except psycopg2.Error as error:
+            raise IneqError(
+                f"Cannot connect to Postgres: {_first_line(error)}. "
+                "Check INEQ_WAREHOUSE_URL, or in Airflow the connection ineq_warehouse."
+            ) from None
+
+    @contextmanager
+    def transaction(self, snapshot: bool = False) -> Iterator[sa.Connection]:
+        """Bare table names mean ineq's. With `snapshot`, all reads see the same moment."""
+        try:
+            with self._pool.connect() as connection:
+                if snapshot:
+                    connection.execution_options(isolation_level="REPEATABLE READ")
+                with connection.begin():
+                    connection.exec_driver_sql(f'set local search_path = "{self.schema}"')
+                    yield connection
+        except (DBAPIError, psycopg2.Error) as error:
+            cause = error.orig if isinstance(error, DBAPIError) else error
+            raise IneqError(
+                f"Postgres failed in schema {self.schema}: {_first_line(cause)}."
+            ) from None
+
+
+def _first_line(error: object) -> str:
+    return str(error).strip().partition("\n")[0].rstrip(".")
+
+
+def execute(connection: sa.Connection, sql: str, **parameters: object) -> sa.CursorResult[Any]:
+    return connection.execute(sa.text(sql), parameters)
+
+
+def fetch(connection: sa.Connection, sql: str, **parameters: object) -> list[dict[str, Any]]:
+    return [dict(row) for row in execute(connection, sql, **parameters).mappings()]
+
+
+def lock(connection: sa.Connection, name: str) -> None:
+    """Until this transaction ends, others that take this lock in this schema wait."""
+    execute(
+        connection,
+        "select pg_advisory_xact_lock(hashtext(current_setting('search_path')), hashtext(:name))",
+        name=name,
+    )
+
+
+def copy_into(connection: sa.Connection, table: str, rows: pd.DataFrame) -> None:
+    """Inserts the columns of `rows` that the table has. NaN becomes NULL."""
+    known = list(execute(connection, f"select * from {table} limit 0").keys())
+    columns = [column for column in known if column in rows]
+    text = io.BytesIO()
+    csv.write_csv(pa.Table.from_pandas(rows[columns], preserve_index=False), text)
+    text.seek(0)
+    cursor: Any = connection.connection.cursor()
+    with cursor:
+        cursor.copy_expert(
+            f"copy {table} ({', '.join(columns)}) from stdin (format csv, header)", text
+        )

@@ -1,0 +1,91 @@
+"""Writes a run's results over those that they replace, and reads them back."""
+
+import hashlib
+from datetime import date
+from typing import Any
+
+import pandas as pd
+import sqlalchemy as sa
+
+from ineq_core.audit.experiment import ALL
+from ineq_core.audit.findings import findings, gravest_kinds
+from ineq_core.audit.verdicts import Results
+from ineq_core.config import Project
+from ineq_core.store.database import copy_into, execute, fetch
+from ineq_core.store.runs import Run
+
+# The table behind each view, whose name is also that of a field of `Results`.
+TABLES = {"checks": "check_results", "impacts": "impact_results"}
+_ORDER = {"checks": "segment, check_name", "impacts": "segment, variant, metric, epsilon"}
+
+
+def replace_results(
+    connection: sa.Connection, run: Run, results: Results, project: Project
+) -> None:
+    audits = _audits(results).assign(
+        settings_id=_record_settings(connection, project), audited_at=run.started_at
+    )
+    keys = audits[["as_of", "experiment"]]
+    for table in ("audits", *TABLES.values()):
+        execute(connection, f"delete from {table} where as_of = :day", day=run.whole_day)
+        execute(
+            connection,
+            f"delete from {table} where (as_of, experiment) in"
+            " (select * from unnest(cast(:days as date[]), cast(:names as text[])))",
+            days=keys["as_of"].tolist(),
+            names=keys["experiment"].tolist(),
+        )
+    if results.designs:
+        copy_into(connection, "audits", audits)
+        for view, table in TABLES.items():
+            copy_into(connection, table, getattr(results, view).join(keys, on="audit"))
+
+
+def read_view(
+    connection: sa.Connection, view: str, as_of: date, experiment: str | None = None
+) -> list[dict[str, Any]]:
+    return fetch(
+        connection,
+        f"select * from {view} where as_of = :as_of and (:name is null or experiment = :name)"
+        f" order by experiment, {_ORDER[view]}",
+        as_of=as_of,
+        name=experiment,
+    )
+
+
+def _record_settings(connection: sa.Connection, project: Project) -> str:
+    settings = project.model_dump_json(by_alias=True, exclude={"alerts", "schedule", "engine"})
+    settings_id = hashlib.sha256(settings.encode()).hexdigest()[:16]
+    execute(
+        connection,
+        "insert into audit_settings values (:id, :settings) on conflict do nothing",
+        id=settings_id,
+        settings=settings,
+    )
+    return settings_id
+
+
+def _audits(results: Results) -> pd.DataFrame:
+    kinds = gravest_kinds(findings(results)).to_dict()
+    checks = results.checks
+    counted = checks[checks["check_name"].eq("assignments") & checks["segment"].eq(ALL)]
+    units = counted.set_index("audit")["observed"].to_dict()
+    rows = [
+        {
+            "as_of": experiment.as_of,
+            "experiment": experiment.name,
+            "owner": experiment.owner,
+            "description": experiment.description,
+            "control": experiment.variants[0],
+            "start_date": experiment.start,
+            "end_date": experiment.end,
+            "last_day": experiment.window.last,
+            "final": experiment.final,
+            "units": int(units.get(audit, 0)),
+            "kind": kinds.get(audit),
+            "design": design.model_dump_json(),
+        }
+        for audit, design in enumerate(results.designs)
+        for experiment in [design.experiment]
+    ]
+    return pd.DataFrame(rows) if rows else pd.DataFrame(columns=["as_of", "experiment"])

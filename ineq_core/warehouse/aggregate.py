@@ -1,0 +1,180 @@
+"""The plan that reduces the sources to power sums. docs/performance.md explains it."""
+
+import logging
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future
+from dataclasses import replace
+from functools import partial
+from itertools import chain
+
+import pandas as pd
+
+from ineq_core.audit.experiment import Experiment, Window
+from ineq_core.audit.totals import Totals
+from ineq_core.warehouse import packing
+from ineq_core.warehouse.engine import BadData, Engine
+from ineq_core.warehouse.fold import Membership, fold_assignments
+from ineq_core.warehouse.source_health import attribute_conflicts, source_days
+from ineq_core.warehouse.sources import MetricColumn, Sources
+from ineq_core.warehouse.templates import Sql, values
+from ineq_core.warehouse.unit_values import MAX_METRICS_PER_VIEW, View, keep_unit_values
+from ineq_core.warehouse.view_sums import ViewSums, combine
+
+progress = logging.getLogger("ineq.progress")
+
+# Wider rows share more of the scan, but outgrow the cache and, at last, Postgres's page.
+SERIES_PER_BATCH = 40
+# Six columns for each series must stay under Postgres's limit of 1,664.
+MAX_SERIES_PER_VIEW = 120
+
+
+def aggregate(engine: Engine, sources: Sources, experiments: list[Experiment]) -> Totals:
+    """Folds the assignments while the facts are totalled, then joins the two."""
+    plan = _Plan(engine, sources)
+    windows = defaultdict(list)
+    for audit, experiment in enumerate(experiments):
+        if not experiment.problem:
+            windows[experiment.window].append(audit)
+    tasks: list[Callable[[], object]] = [
+        partial(plan.fold, experiments),
+        partial(plan.sum_windows, windows),
+        partial(source_days, engine, sources, list(windows)),
+    ]
+    _, sums, days = engine.side_by_side(lambda task: task(), tasks)
+    assert isinstance(sums, list) and isinstance(days, pd.DataFrame)
+    units, power_sums, series = combine(sums, plan.members.fields)
+    repeated = series["repeated"].gt(0).any()
+    conflicts = attribute_conflicts(engine, sources, list(windows)) if repeated else {}
+    return Totals(plan.members.designs, units, power_sums, series, days, conflicts)
+
+
+class _Plan:
+    def __init__(self, engine: Engine, sources: Sources) -> None:
+        self.engine, self.sources = engine, sources
+        self._members: Future[Membership] = Future()
+
+    @property
+    def members(self) -> Membership:
+        """Waits for the fold."""
+        return self._members.result()
+
+    def fold(self, experiments: list[Experiment]) -> None:
+        progress.info("Reading the assignments of %s experiments", f"{len(experiments):,}")
+        try:
+            self._members.set_result(fold_assignments(self.engine, self.sources, experiments))
+        except BaseException as error:
+            self._members.set_exception(error)
+            raise
+
+    def sum_windows(self, windows: dict[Window, list[int]]) -> list[ViewSums]:
+        batches = [
+            batch
+            for columns in _metric_groups(self.sources)
+            for batch in _batches(
+                [
+                    View(window, columns, [column.metric.cap for column in columns], audits)
+                    for window, audits in sorted(windows.items())
+                ]
+            )
+        ]
+
+        def run(numbered: tuple[int, list[View]]) -> list[ViewSums]:
+            sums = self._isolating_faults(numbered[1])
+            progress.info("Summed batch %d of %d", numbered[0], len(batches))
+            return sums
+
+        return list(chain(*self.engine.side_by_side(run, enumerate(batches, 1))))
+
+    def _isolating_faults(self, views: list[View]) -> list[ViewSums]:
+        """A bad value fails the shared statement, so halve it until one metric is to blame."""
+        try:
+            if any(column.metric.cap_percentile for column in views[0].columns):
+                capped = [each for view in views for each in self._capped(view)]
+                return [sums for batch in _batches(capped) for sums in self._sum(batch)]
+            return self._sum(views)
+        except BadData as error:
+            if self._members.exception() or not views[0].columns:
+                raise
+            if len(views) > 1:
+                parts = views
+            elif (count := len(views[0].columns)) > 1:
+                parts = [views[0].part(slice(count // 2)), views[0].part(slice(count // 2, None))]
+            else:
+                [counts] = self._sum([views[0].part(slice(0))])
+                return [replace(counts, view=views[0], error=str(error))]
+            return [sums for part in parts for sums in self._isolating_faults([part])]
+
+    def _capped(self, view: View) -> list[View]:
+        """A view for each experiment, with the caps that its own units' percentiles give."""
+        unit_values = keep_unit_values(self.engine, self.sources, [view])
+        fields = self._fields(view)
+        if not fields:
+            return []
+        caps = self.engine.select(
+            "caps",
+            view=view,
+            members=self.members.rows,
+            unit_values=unit_values,
+            fields=values((f.audit, f.word, f.rails * 3, f.rails) for f in fields),
+        )
+        self.engine.drop(unit_values)
+        caps = caps.set_index("audit").reindex([field.audit for field in fields]).astype(float)
+        return [
+            replace(view, audits=[audit], caps=[None if pd.isna(cap) else cap for cap in row])
+            for audit, *row in caps.itertuples()
+        ]
+
+    def _fields(self, view: View) -> list[packing.Field]:
+        return [self.members.fields[audit] for audit in view.audits if audit in self.members.fields]
+
+    def _sum(self, views: list[View]) -> list[ViewSums]:
+        unit_values = keep_unit_values(self.engine, self.sources, views)
+        sums = [self._sum_view(view, v, unit_values) for v, view in enumerate(views)]
+        self.engine.drop(unit_values)
+        return sums
+
+    def _sum_view(self, view: View, v: int, unit_values: Sql) -> ViewSums:
+        engine = self.engine
+        shared = {"view": view, "v": v, "unit_values": unit_values}
+        site = engine.select("site_sums", **shared) if self.sources.units else None
+
+        def sum_packs(packs: list[list[packing.Field]]) -> pd.DataFrame:
+            masks = [(pack[0].word, sum(field.mask for field in pack)) for pack in packs]
+            words: dict[int, int] = defaultdict(int)
+            for word, mask in masks:
+                words[word] |= mask
+            return engine.select(
+                "power_sums",
+                members=self.members.rows,
+                words=list(words.items()),
+                packs=values((number, *mask) for number, mask in enumerate(masks)),
+                fields=values(
+                    (field.audit, number, field.mask)
+                    for number, pack in enumerate(packs)
+                    for field in pack
+                ),
+                **shared,
+            )
+
+        packs = list(packing.packs(self._fields(view)))
+        # The other engines spread one statement over their cores by themselves.
+        parts = engine.workers if engine.dialect == "postgres" else 1
+        size = max(2, -(-len(packs) // parts))
+        shares = [packs[first : first + size] for first in range(0, len(packs), size)]
+        return ViewSums(view, engine.side_by_side(sum_packs, shares), site)
+
+
+def _metric_groups(sources: Sources) -> Iterator[list[MetricColumn]]:
+    """Metrics that can share a view. A percentile cap differs by experiment, so those go apart."""
+    columns = list(sources.metrics.values())
+    epsilons = max(len(column.epsilons) for column in columns)
+    size = min(MAX_METRICS_PER_VIEW, MAX_SERIES_PER_VIEW // epsilons)
+    for by_percentile in (False, True):
+        group = [each for each in columns if bool(each.metric.cap_percentile) == by_percentile]
+        yield from (group[first : first + size] for first in range(0, len(group), size))
+
+
+def _batches(views: list[View]) -> Iterator[list[View]]:
+    size = max(1, SERIES_PER_BATCH // len(views[0].series)) if views else 1
+    return (views[first : first + size] for first in range(0, len(views), size))

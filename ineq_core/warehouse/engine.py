@@ -1,0 +1,171 @@
+"""What ineq asks of a SQL engine. Shared SQL is only ever a SELECT; each engine owns its writes."""
+
+import itertools
+import logging
+import re
+import secrets
+import threading
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from typing import ClassVar, Literal, Self, TypeVar
+
+import pandas as pd
+import pyarrow as pa
+
+from ineq_core.config import Project
+from ineq_core.errors import IneqError
+from ineq_core.warehouse.templates import Sql, native, render, translate
+
+log = logging.getLogger("ineq.sql")
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+Kind = Literal[
+    "integer", "decimal", "float", "boolean", "uuid", "date", "timestamp", "timestamptz", "text"
+]
+_KINDS: dict[Kind, str] = {
+    "integer": r"u?(tiny|small|big|huge)?int(eger)?",
+    "decimal": r"(decimal|numeric).*",
+    "float": r"real|float|double.*",
+    "boolean": r"boolean",
+    "uuid": r"uuid",
+    "date": r"date",
+    "timestamptz": r"timestamp with time zone",
+    "timestamp": r"timestamp.*",
+}
+NUMBERS: tuple[Kind, ...] = ("integer", "decimal", "float")
+
+
+class QueryError(IneqError):
+    """The engine refused a statement."""
+
+
+class MissingTable(QueryError):
+    pass
+
+
+class BadData(QueryError):
+    """A statement failed on a value in the rows, such as a division by zero."""
+
+
+class Engine(ABC):
+    dialect: ClassVar[str]
+    text_type: ClassVar[str] = "text"
+    quote_mark: ClassVar[str] = '"'
+
+    def __init__(self, project: Project) -> None:
+        self.project = project
+        self.workers = project.engine.workers
+        self.key = secrets.token_hex(6)
+        self._numbers = itertools.count()
+        self._turns = threading.Semaphore(self.workers)
+        self._stopping = False
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def subquery(self, name: str, /, **parameters: object) -> Sql:
+        """A file of `sql/`, to stand in another."""
+        return Sql(f"(\n{render(name, self.dialect, **parameters)}\n)")
+
+    def select(self, name: str, /, **parameters: object) -> pd.DataFrame:
+        """Runs a file of `sql/` and returns its rows."""
+        with self._statement(name, parameters) as sql:
+            return self._fetch(sql)
+
+    def keep(self, name: str, /, **parameters: object) -> Sql:
+        """Runs a file of `sql/` into a scratch table, which lasts until `drop` or `close`."""
+        table = self._scratch_name()
+        with self._statement(name, parameters) as sql:
+            self._create(table, sql)
+        return Sql(table)
+
+    def load(self, rows: pa.Table) -> Sql:
+        """Makes a small scratch table. This is the only way for users' text to reach a query."""
+        table = self._scratch_name()
+        with self._errors():
+            self._load(table, rows)
+        return Sql(table)
+
+    def drop(self, table: Sql) -> None:
+        with self._errors():
+            self._drop(table.text)
+
+    def columns(self, select: str) -> dict[str, Kind]:
+        """The columns of a SELECT in the engine's own dialect. No row is read."""
+        with self._errors():
+            types = self._describe(f"select * from (\n{select}\n) as source limit 0")
+        return {name: _kind(type_name) for name, type_name in types.items()}
+
+    def source_select(self, source: str) -> str:
+        """A source of the project file, a table name or a SELECT, as a SELECT."""
+        if re.match(r"(select|with|values|from)\b|\(|--|/\*", source, re.IGNORECASE):
+            return source
+        return f"select * from {source}"
+
+    def quote(self, column: str) -> str:
+        mark = self.quote_mark
+        return mark + column.replace(mark, mark * 2) + mark
+
+    def relation(self, select: str) -> Sql:
+        return native(f"({select})")
+
+    def side_by_side(self, work: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
+        """Maps over threads. However these nest, at most `workers` statements run at once."""
+        with ThreadPoolExecutor(max(self.workers, 3)) as threads:
+            try:
+                return list(threads.map(work, items))
+            except BadData:
+                raise
+            except BaseException:
+                self._stopping = True
+                self._cancel()
+                raise
+
+    @contextmanager
+    def _statement(self, name: str, parameters: dict[str, object]) -> Iterator[str]:
+        sql = translate(render(name, self.dialect, **parameters), self.dialect)
+        with self._turns, self._errors():
+            if self._stopping:
+                raise IneqError("Stopped, because another statement of this run failed.")
+            log.info("sql/%s.sql\n%s", name, sql)
+            yield sql
+
+    def _scratch_name(self) -> str:
+        return f"scratch_{self.key}_{next(self._numbers)}"
+
+    @abstractmethod
+    def close(self) -> None: ...
+
+    @abstractmethod
+    @contextmanager
+    def _errors(self) -> Iterator[None]:
+        """Turns the driver's errors into ineq's."""
+
+    @abstractmethod
+    def _describe(self, sql: str) -> dict[str, str]: ...
+
+    @abstractmethod
+    def _fetch(self, sql: str) -> pd.DataFrame: ...
+
+    @abstractmethod
+    def _create(self, table: str, sql: str) -> None: ...
+
+    @abstractmethod
+    def _load(self, table: str, rows: pa.Table) -> None: ...
+
+    @abstractmethod
+    def _drop(self, table: str) -> None: ...
+
+    @abstractmethod
+    def _cancel(self) -> None: ...
+
+
+def _kind(type_name: str) -> Kind:
+    matches = (kind for kind, names in _KINDS.items() if re.fullmatch(names, type_name.lower()))
+    return next(matches, "text")

@@ -1,0 +1,127 @@
+"""Lays experiments out in the bits of 64-bit words, so that `bit_or` can fold their log.
+
+An experiment's field holds an arm, a segment and a phase. Each binary digit of the arm and the
+segment takes two bits, 01 or 10. Assignments that agree leave the code unchanged; ones that
+disagree leave some pair at 11. A phase is a run of ones, longer for earlier phases, so that
+`bit_or` keeps the first.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+from ineq_core.audit.strata import Design, Slot
+
+WORD_BITS = 63
+# Past this many ramps a run of ones is too wide, and the phase is written like an arm.
+MAX_RUN = 16
+# A pack's table of cells should stay in the processor's cache.
+MAX_CELLS = 8192
+
+
+class Place(NamedTuple):
+    stratum: int
+    arm: int
+    moved: bool = False
+
+
+CROSSOVER = Place(-1, -1)
+
+
+@dataclass(frozen=True)
+class Field:
+    audit: int
+    design: Design
+    word: int = 0
+    shift: int = 0
+
+    @cached_property
+    def ordered(self) -> bool:
+        """Whether a unit's first assignment matters. If not, any disagreement is a crossover."""
+        return len(self.design.strata) > 1 or bool(self.design.experiment.ramps)
+
+    @cached_property
+    def _segments(self) -> dict[str, int]:
+        names = sorted({stratum.segment for stratum in self.design.strata})
+        return {name: number for number, name in enumerate(names)}
+
+    @cached_property
+    def _run(self) -> int:
+        ramps = len(self.design.experiment.ramps)
+        return ramps if ramps <= MAX_RUN else 0
+
+    @cached_property
+    def _digits(self) -> int:
+        experiment = self.design.experiment
+        phases = 1 if self._run else len(experiment.ramps) + 1
+        return (len(experiment.variants) * len(self._segments) * phases - 1).bit_length()
+
+    @cached_property
+    def width(self) -> int:
+        return 2 * self._digits + self._run + 2 * self.ordered
+
+    @property
+    def mask(self) -> int:
+        return (2**self.width - 1) << self.shift
+
+    @property
+    def rails(self) -> int:
+        """The lower bit of each pair."""
+        return (4**self._digits - 1) // 3 << self.shift
+
+    @property
+    def moved(self) -> int:
+        return 1 << self.shift + self.width - 2
+
+    @property
+    def crossover(self) -> int:
+        return 1 << self.shift + self.width - 1
+
+    def bits(self, slot: Slot) -> int:
+        phase, segment = slot.label.phase, self.design.strata[slot.stratum].segment
+        number = (0 if self._run else phase) * len(self._segments) + self._segments[segment]
+        number = number * len(self.design.experiment.variants) + slot.arm
+        pairs = sum((1 + (number >> digit & 1)) << 2 * digit for digit in range(self._digits))
+        run = 2 ** (self._run - phase) - 1 if self._run else 0
+        return (pairs | run << 2 * self._digits) << self.shift
+
+    @cached_property
+    def places(self) -> dict[int, Place]:
+        """What each value of the field means. Others are conflicts, resolved in further rows."""
+        places = {self.bits(slot): Place(slot.stratum, slot.arm) for slot in self.design.slots}
+        if self.ordered:
+            places |= {bits | self.moved: Place(*place[:2], True) for bits, place in places.items()}
+            places[self.crossover] = CROSSOVER
+        return places
+
+    def place(self, bits: int) -> Place | None:
+        return self.places.get(bits, None if self.ordered else CROSSOVER)
+
+
+def lay_out(designs: list[Design]) -> dict[int, Field]:
+    """A field for each design that has assignments. Those of one window lie together."""
+    fields, word, shift = {}, 0, 0
+    for audit in sorted(range(len(designs)), key=lambda audit: designs[audit].experiment.window):
+        if designs[audit].slots:
+            width = Field(audit, designs[audit]).width
+            if shift + width > WORD_BITS:
+                word, shift = word + 1, 0
+            fields[audit] = Field(audit, designs[audit], word, shift)
+            shift += width
+    return fields
+
+
+def packs(fields: list[Field]) -> Iterator[list[Field]]:
+    """Runs of fields in one word, whose values combine into few enough cells."""
+    pack: list[Field] = []
+    cells = 1
+    for field in sorted(fields, key=lambda field: (field.word, len(field.design.slots))):
+        values = len(field.design.slots) + 1
+        if pack and (field.word != pack[0].word or cells * values > MAX_CELLS):
+            yield pack
+            pack, cells = [], 1
+        pack.append(field)
+        cells *= values
+    if pack:
+        yield pack

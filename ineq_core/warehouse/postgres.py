@@ -1,0 +1,203 @@
+"""Postgres as the engine: unlogged scratch tables in ineq's schema, on a few connections."""
+
+import io
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from queue import Empty, SimpleQueue
+
+import pandas as pd
+import psycopg2
+import pyarrow as pa
+from psycopg2 import errors
+from psycopg2.extensions import connection as Connection
+from psycopg2.extensions import cursor as Cursor
+from pyarrow import csv
+
+from ineq_core.config import Project
+from ineq_core.errors import IneqError
+from ineq_core.warehouse.engine import BadData, Engine, MissingTable, QueryError
+from ineq_core.warehouse.templates import Sql, translate
+
+# These hold for ineq's own connections only. Every step is one pass into a hash table; sources
+# are often views with poor row estimates, on which the planner would sort or loop instead.
+_SETTINGS = {
+    "jit": "off",
+    "enable_nestloop": "off",
+    "enable_mergejoin": "off",
+    "enable_sort": "off",
+    "max_parallel_workers_per_gather": "0",
+    "hash_mem_multiplier": "1",
+    "DateStyle": "ISO",
+    "extra_float_digits": "3",
+}
+_TYPES = {
+    pa.int32(): "integer",
+    pa.int64(): "bigint",
+    pa.float64(): "double precision",
+    pa.bool_(): "boolean",
+    pa.string(): "text",
+    pa.large_string(): "text",
+    pa.date32(): "date",
+    pa.timestamp("us"): "timestamp",
+    pa.timestamp("us", "UTC"): "timestamptz",
+}
+
+
+class PostgresEngine(Engine):
+    dialect = "postgres"
+
+    def __init__(self, project: Project, connect: Callable[[], Connection]) -> None:
+        super().__init__(project)
+        self._connect = connect
+        self._schema = self.quote(project.schema_name)
+        self._connections: list[Connection] = []
+        self._idle: SimpleQueue[Connection] = SimpleQueue()
+        with self._errors(), self._cursor() as cursor:
+            # The lock dies with this process, which tells the next run that our tables are litter.
+            cursor.execute("select pg_advisory_lock(%s)", [int(self.key, 16)])
+            self._sweep(cursor)
+
+    def close(self) -> None:
+        self._cancel()
+        for connection in self._connections[1:]:
+            connection.close()
+        with suppress(psycopg2.Error), self._connections[0].cursor() as cursor:
+            self._sweep(cursor, own=True)
+        self._connections[0].close()
+
+    def estimated_rows(self, rows: Sql) -> int:
+        with self._errors(), self._cursor() as cursor:
+            cursor.execute(f"explain (format json) {translate(rows.text, self.dialect)}")
+            return int(cursor.fetchall()[0][0][0]["Plan"]["Plan Rows"])
+
+    def keep_bundles(self, passes: list[dict[str, object]]) -> Sql:
+        """As `keep`, but without compression, which would cost more than the scan itself."""
+        table = self._scratch_name()
+        with self._statement("postgres/bundles", passes[0]) as sql:
+            self._execute(
+                f"create unlogged table {table} as {sql}\nwith no data;"
+                f"alter table {table} alter unit_ids set storage external;"
+                f"create index on {table} (bucket)"
+            )
+
+        def fill(parameters: dict[str, object]) -> None:
+            with self._statement("postgres/bundles", parameters) as sql:
+                self._execute(f"insert into {table} {sql}")
+
+        self.side_by_side(fill, passes)
+        with self._errors():
+            self._execute(f"analyze {table} (period, variant, segment, bucket)")
+        return Sql(table)
+
+    def _scratch_name(self) -> str:
+        return f"{self._schema}.{super()._scratch_name()}"
+
+    def _sweep(self, cursor: Cursor, own: bool = False) -> None:
+        """Drops the scratch tables of runs that have died."""
+        cursor.execute(
+            "select tablename, split_part(tablename, '_', 2) from pg_tables"
+            " where schemaname = %s and tablename ~ '^scratch_[0-9a-f]{12}_[0-9]+$'",
+            [self.project.schema_name],
+        )
+        for table, key in cursor.fetchall():
+            cursor.execute("select pg_try_advisory_xact_lock(%s)", [int(key, 16)])
+            if cursor.fetchall()[0][0] and (own or key != self.key):
+                # A dead run's last statement may still hold the table; a later run gets it.
+                with suppress(errors.LockNotAvailable, errors.InsufficientPrivilege):
+                    cursor.execute(
+                        f"set local lock_timeout = '2s';drop table if exists {self._schema}.{table}"
+                    )
+
+    @contextmanager
+    def _cursor(self) -> Iterator[Cursor]:
+        try:
+            connection = self._idle.get_nowait()
+        except Empty:
+            connection = self._open()
+        try:
+            with connection.cursor() as cursor:
+                yield cursor
+        finally:
+            self._idle.put(connection)
+
+    def _open(self) -> Connection:
+        connection = self._connect()
+        connection.autocommit = True
+        self._connections.append(connection)
+        settings = _SETTINGS | {
+            "TimeZone": self.project.timezone.key,
+            "work_mem": f"{self.project.engine.memory_mb}MB",
+            # From Postgres 14 on, this ends a statement whose client has been killed.
+            "client_connection_check_interval": "1s",
+        }
+        with connection.cursor() as cursor:
+            cursor.execute(
+                "select set_config(name, wanted, false)"
+                " from unnest(%s, %s) as ours (name, wanted) join pg_settings using (name)",
+                [list(settings), list(settings.values())],
+            )
+        return connection
+
+    @contextmanager
+    def _errors(self) -> Iterator[None]:
+        try:
+            yield
+        except psycopg2.Error as error:
+            message = error.diag.message_primary or " ".join(str(error).split())
+            if isinstance(error, errors.UndefinedTable):
+                raise MissingTable(message) from None
+            # Classes 21 and 22 are bad values; P0 is a user's function raising an error.
+            if (error.pgcode or "")[:2] in ("21", "22", "P0"):
+                raise BadData(message) from None
+            if isinstance(error, psycopg2.OperationalError | psycopg2.InterfaceError):
+                raise IneqError(f"The warehouse failed: {message}") from None
+            raise QueryError(message) from None
+
+    def _execute(self, sql: str) -> None:
+        with self._cursor() as cursor:
+            cursor.execute(sql)
+
+    def _describe(self, sql: str) -> dict[str, str]:
+        with self._cursor() as cursor:
+            cursor.execute(sql)
+            columns = list(cursor.description or ())
+            cursor.execute(
+                "select format_type(type, null) from unnest(%s::oid[]) as type",
+                [[column.type_code for column in columns]],
+            )
+            return {column.name: row[0] for column, row in zip(columns, cursor, strict=True)}
+
+    def _fetch(self, sql: str) -> pd.DataFrame:
+        with self._cursor() as cursor:
+            cursor.execute(sql)
+            names = [column.name for column in cursor.description or ()]
+            return pd.DataFrame.from_records(cursor.fetchall(), columns=names, coerce_float=True)
+
+    def _create(self, table: str, sql: str) -> None:
+        self._execute(
+            f"create unlogged table {table} with (autovacuum_enabled = false) as {sql}\n;"
+            f"set local default_statistics_target = 5; analyze {table}"
+        )
+
+    def _load(self, table: str, rows: pa.Table) -> None:
+        with self._cursor() as cursor:
+            create_table(cursor, table, rows, "unlogged")
+
+    def _drop(self, table: str) -> None:
+        self._execute(f"drop table {table}")
+
+    def _cancel(self) -> None:
+        for connection in self._connections:
+            if not connection.closed and connection.info.transaction_status:
+                with suppress(psycopg2.Error):
+                    connection.cancel()
+
+
+def create_table(cursor: Cursor, table: str, rows: pa.Table, persistence: str = "") -> None:
+    columns = ", ".join(f'"{field.name}" {_TYPES[field.type]}' for field in rows.schema)
+    text = io.BytesIO()
+    csv.write_csv(rows, text)
+    text.seek(0)
+    cursor.execute(f"create {persistence} table {table} ({columns})")
+    cursor.copy_expert(f"copy {table} from stdin (format csv, header)", text)
+    cursor.execute(f"analyze {table}")

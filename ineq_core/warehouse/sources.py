@@ -1,0 +1,205 @@
+"""The user's tables under the contract's column names, checked without reading a row."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from ineq_core.config import Metric
+from ineq_core.errors import InputError, suggestion
+from ineq_core.warehouse.engine import NUMBERS, Engine, Kind, MissingTable, QueryError
+from ineq_core.warehouse.templates import Sql
+
+_REQUIRED = {
+    "experiments": ["experiment", "owner", "start_date", "end_date", "control"],
+    "variants": ["experiment", "variant", "weight"],
+    "assignments": ["experiment", "unit_id", "variant", "assigned_at"],
+    "units": ["unit_id"],
+    "offers": ["experiment", "unit_id", "day", "amount"],
+    "labels": ["experiment", "unit_id", "label"],
+}
+_OPTIONAL = {
+    "experiments": ["traffic", "description"],
+    "variants": ["segment", "valid_from"],
+    "assignments": ["segment"],
+    "units": ["joined_on"],
+}
+_OPTIONAL_SOURCES = ("units", "offers", "labels")
+_TIMES = ("assigned_at", "day", "joined_on")
+
+
+@dataclass(frozen=True)
+class MetricColumn:
+    name: str
+    """Its column in the source's rows."""
+    title: str
+    metric: Metric
+    epsilons: list[float]
+    exact: bool
+    """Decimals are summed as they are, so that a full refund leaves exactly zero."""
+
+    @property
+    def type(self) -> str:
+        return "integer" if self.exact else "double precision"
+
+    @property
+    def ceiling(self) -> float:
+        """The largest total, and one over the smallest, whose powers can be squared and summed."""
+        return float(10 ** (100 / max(1, max(self.epsilons) - 1)))
+
+
+@dataclass(frozen=True)
+class FactSource:
+    rows: Sql
+    """unit_id, day and the columns."""
+    columns: list[MetricColumn]
+
+
+@dataclass(frozen=True)
+class Attribute:
+    column: str
+    title: str
+    numeric: bool
+
+
+@dataclass(frozen=True)
+class _Probed:
+    title: str
+    select: str
+    kinds: dict[str, Kind]
+
+    def find(self, column: str) -> str | None:
+        alike = [name for name in self.kinds if name.strip().lower() == column.lower()]
+        return column if column in alike else next(iter(alike), None)
+
+    def kind(self, column: str) -> Kind:
+        found = self.find(column)
+        if found is None:
+            raise InputError(
+                f"{self.title} has no column '{column}'. {suggestion(column, self.kinds)} "
+                f"A SELECT in the project file can rename one: select ... as {column} from ..."
+            )
+        kind = self.kinds[found]
+        if column in _TIMES and kind not in ("date", "timestamp", "timestamptz"):
+            raise InputError(
+                f"{self.title} has '{column}' as {kind}. Make it a date or a timestamp, "
+                f"with a SELECT in the project file: select cast(... as timestamp) as {column} ..."
+            )
+        return kind
+
+
+class Sources:
+    def __init__(self, engine: Engine) -> None:
+        self._engine, self._project = engine, engine.project
+        self._tables = {name: table for name in _REQUIRED if (table := self._probe_table(name))}
+        self._facts: dict[str, _Probed] = {}
+        for title, metric in self._project.metrics.items():
+            if metric.source not in self._facts:
+                self._facts[metric.source] = self._probe(
+                    f"The source of metric '{title}'", f"metrics.{title}.source", metric.source
+                )
+        self.attributes = self._attributes()
+        self.experiments, self.variants, self.assignments = (
+            self._table(name) for name in ("experiments", "variants", "assignments")
+        )
+        self.units, self.offers, self.labels = (
+            self._table(name) if name in self._tables else None for name in _OPTIONAL_SOURCES
+        )
+        self.facts = [self._fact_source(source) for source in self._facts]
+        self.metrics = {column.title: column for source in self.facts for column in source.columns}
+
+    @cached_property
+    def id_kinds(self) -> set[Kind]:
+        with_ids = [table for name, table in self._tables.items() if "unit_id" in _REQUIRED[name]]
+        return {table.kind("unit_id") for table in (*with_ids, *self._facts.values())}
+
+    @property
+    def assigned_at_kind(self) -> Kind:
+        return self._tables["assignments"].kind("assigned_at")
+
+    def _probe(self, title: str, key: str, source: str, optional: bool = False) -> _Probed:
+        try:
+            select = self._engine.source_select(source)
+            return _Probed(title, select, self._engine.columns(select))
+        except QueryError as error:
+            if optional and isinstance(error, MissingTable):
+                raise
+            raise InputError(
+                f"{title} cannot be read: {error}. "
+                f"Set {key} in the project file to a table or a SELECT that can."
+            ) from None
+
+    def _probe_table(self, name: str) -> _Probed | None:
+        given = getattr(self._project.sources, name)
+        if given is False:
+            return None
+        optional = given is None and name in _OPTIONAL_SOURCES
+        title = f"The source `{name}`"
+        if optional:
+            title += f" (turn it off with sources.{name}: false)"
+        try:
+            return self._probe(title, f"sources.{name}", given or name, optional)
+        except MissingTable:
+            return None
+
+    def _attributes(self) -> list[Attribute]:
+        titles = list(dict.fromkeys(self._project.attributes))
+        if titles and "units" not in self._tables:
+            raise InputError("`attributes` are columns of `units`. Set sources.units as well.")
+        return [
+            Attribute(f"attribute_{n}", title, self._tables["units"].kind(title) in NUMBERS)
+            for n, title in enumerate(titles)
+        ]
+
+    def _column(self, table: _Probed, column: str, required: bool = True) -> str:
+        if not required and not table.find(column):
+            return f"cast(null as {'date' if column in _TIMES else self._engine.text_type})"
+        table.kind(column)
+        quoted = self._engine.quote(table.find(column) or column)
+        comparable = len(self.id_kinds) == 1 or self.id_kinds <= set(NUMBERS)
+        if column == "unit_id" and not comparable:
+            return f"cast({quoted} as {self._engine.text_type})"
+        return quoted
+
+    def _select(self, table: _Probed, columns: dict[str, str]) -> str:
+        listed = ", ".join(f"{expression} as {name}" for name, expression in columns.items())
+        return f"select {listed} from (\n{table.select}\n) as source"
+
+    def _table(self, name: str) -> Sql:
+        table = self._tables[name]
+        columns = {column: self._column(table, column) for column in _REQUIRED[name]}
+        columns |= {c: self._column(table, c, required=False) for c in _OPTIONAL.get(name, [])}
+        if name == "units":
+            columns |= {each.column: self._column(table, each.title) for each in self.attributes}
+        return self._engine.relation(self._select(table, columns))
+
+    def _fact_source(self, source: str) -> FactSource:
+        table = self._facts[source]
+        expressions = {column: self._column(table, column) for column in ("unit_id", "day")}
+        columns = []
+        for number, (title, metric) in enumerate(self._project.metrics.items()):
+            if metric.source == source:
+                name = f"metric_{number}"
+                expressions[name], kind = self._value(table, title, metric.value)
+                epsilons = self._project.epsilons(title)
+                columns.append(MetricColumn(name, title, metric, epsilons, kind == "decimal"))
+        return FactSource(self._engine.relation(self._select(table, expressions)), columns)
+
+    def _value(self, table: _Probed, title: str, value: str) -> tuple[str, Kind]:
+        if column := table.find(value):
+            expression, kind = self._engine.quote(column), table.kinds[column]
+        else:
+            expression = f"({value}\n)"
+            try:
+                [kind] = self._engine.columns(self._select(table, {"value": expression})).values()
+            except QueryError as error:
+                raise InputError(
+                    f"The value of metric '{title}' cannot be computed: {error}. "
+                    f"Correct metrics.{title}.value. {suggestion(value, table.kinds)}"
+                ) from None
+        if kind == "boolean":
+            return f"cast({expression} as integer)", "integer"
+        if kind not in NUMBERS:
+            raise InputError(
+                f"The value of metric '{title}' is {kind}, not a number. "
+                f"Cast it in metrics.{title}.value."
+            )
+        return expression, kind

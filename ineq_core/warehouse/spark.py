@@ -1,0 +1,113 @@
+"""Spark as the engine, by master URL or Spark Connect, over catalog tables or Parquet."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import pandas as pd
+import pyarrow as pa
+from py4j.protocol import Py4JError
+from pyspark.errors import AnalysisException, PySparkException
+from pyspark.sql import DataFrame, SparkSession
+
+from ineq_core.config import Project
+from ineq_core.warehouse import files
+from ineq_core.warehouse.engine import BadData, Engine, MissingTable, QueryError
+
+
+def session(master: str, memory_mb: int) -> SparkSession:
+    builder = SparkSession.builder.appName("ineq")
+    if master.startswith("sc://"):
+        return builder.remote(master).create()
+    if master.startswith("local"):
+        builder = builder.config(
+            map={
+                "spark.driver.bindAddress": "127.0.0.1",
+                "spark.driver.host": "127.0.0.1",
+                "spark.driver.memory": f"{max(memory_mb, 4096)}m",
+            }
+        )
+    quiet = {"spark.ui.enabled": "false", "spark.ui.showConsoleProgress": "false"}
+    # A session of our own keeps our settings and views from whoever else uses this Spark.
+    return (
+        builder.master(master)
+        .config(map={**quiet, "spark.log.level": "OFF"})
+        .getOrCreate()
+        .newSession()
+    )
+
+
+class SparkEngine(Engine):
+    dialect = "spark"
+    text_type = "string"
+    quote_mark = "`"
+
+    def __init__(self, project: Project) -> None:
+        super().__init__(project)
+        self._kept: dict[str, DataFrame] = {}
+        with self._errors():
+            self._spark = session(project.engine.master, project.engine.memory_mb)
+            for name, value in {
+                "spark.sql.session.timeZone": project.timezone.key,
+                "spark.sql.ansi.enabled": "true",
+                "spark.sql.execution.arrow.pyspark.enabled": "true",
+            }.items():
+                self._spark.conf.set(name, value)
+
+    def close(self) -> None:
+        for table in list(self._kept):
+            self._drop(table)
+
+    def source_select(self, source: str) -> str:
+        if files.is_path(source):
+            name = self._scratch_name()
+            self._view(name, files.locate(source, self.project.folder))
+            return f"select * from {name}"
+        for name, path in files.tables_named(source, self.project.folder).items():
+            self._view(name, path)
+        return super().source_select(source)
+
+    def _view(self, name: str, path: str) -> None:
+        if files.is_csv(path):
+            raise QueryError(f"{path} is CSV, which the duckdb engine reads; Spark takes Parquet")
+        with self._errors():
+            self._spark.read.parquet(path).createOrReplaceTempView(name)
+
+    @contextmanager
+    def _errors(self) -> Iterator[None]:
+        try:
+            yield
+        except PySparkException as error:
+            message = str(error).strip().splitlines()[0].rstrip(".")
+            if isinstance(error, AnalysisException) and "TABLE_OR_VIEW_NOT_FOUND" in message:
+                raise MissingTable(message) from None
+            if (error.getSqlState() or "")[:2] in ("21", "22", "P0"):
+                raise BadData(message) from None
+            raise QueryError(message) from None
+        except Py4JError as error:
+            raise QueryError(f"Spark failed: {' '.join(str(error).splitlines()[:2])}") from None
+
+    def _describe(self, sql: str) -> dict[str, str]:
+        # Spark's plain timestamp is an instant, which the other engines call "with time zone".
+        return {
+            name: "timestamp with time zone" if kind == "timestamp" else kind
+            for name, kind in self._spark.sql(sql).dtypes
+        }
+
+    def _fetch(self, sql: str) -> pd.DataFrame:
+        rows = self._spark.sql(sql)
+        return pd.DataFrame.from_records(rows.collect(), columns=rows.columns, coerce_float=True)
+
+    def _create(self, table: str, sql: str) -> None:
+        self._kept[table] = self._spark.sql(sql).localCheckpoint()
+        self._kept[table].createOrReplaceTempView(table)
+
+    def _load(self, table: str, rows: pa.Table) -> None:
+        self._kept[table] = self._spark.createDataFrame(rows).hint("broadcast")
+        self._kept[table].createOrReplaceTempView(table)
+
+    def _drop(self, table: str) -> None:
+        del self._kept[table]
+        self._spark.catalog.dropTempView(table)
+
+    def _cancel(self) -> None:
+        self._spark.interruptAll()

@@ -1,0 +1,62 @@
+"""Each unit's totals and their powers, for several windows in one pass over the facts."""
+
+from dataclasses import dataclass
+from datetime import date
+
+from ineq_core.audit.experiment import Window
+from ineq_core.warehouse.engine import Engine
+from ineq_core.warehouse.sources import FactSource, MetricColumn, Sources
+from ineq_core.warehouse.templates import Sql
+
+# A purchase and its refund, added as floats, can leave a hair below zero.
+ROUNDING = -1e-9
+# Each metric takes two of a word's bits for its faults.
+MAX_METRICS_PER_VIEW = 30
+
+
+@dataclass(frozen=True)
+class View:
+    """Some metrics over one window, each with its cap or None, and the audits that want them."""
+
+    window: Window
+    columns: list[MetricColumn]
+    caps: list[float | None]
+    audits: list[int]
+
+    @property
+    def opens(self) -> date:
+        return self.window.first
+
+    @property
+    def closes(self) -> date:
+        return self.window.closes
+
+    @property
+    def series(self) -> list[tuple[int, float]]:
+        """The position of a metric and one of its epsilons, for each y."""
+        return [
+            (n, epsilon) for n, column in enumerate(self.columns) for epsilon in column.epsilons
+        ]
+
+    def part(self, metrics: slice) -> "View":
+        return View(self.window, self.columns[metrics], self.caps[metrics], self.audits)
+
+
+def keep_unit_values(engine: Engine, sources: Sources, views: list[View]) -> Sql:
+    """A table of unit_id and, for view v: listed_v, faults_v, x_v_<metric> and y_v_<series>."""
+    columns = {column.name: column for view in views for column in view.columns}
+    facts = [
+        FactSource(source.rows, wanted)
+        for source in sources.facts
+        if (wanted := [column for column in source.columns if column.name in columns])
+    ]
+    return engine.keep(
+        "unit_values",
+        sources=sources,
+        facts=facts,
+        columns=list(columns.values()),
+        views=views,
+        opens=min(view.opens for view in views),
+        closes=max(view.closes for view in views),
+        rounding=ROUNDING,
+    )

@@ -1,0 +1,33 @@
+-- One row for each experiment and unit: its first assignment, and what followed.
+-- Another arm is a move from the first ramp on. Before that, or at the very moment of the first
+-- assignment, it is a crossover.
+with seen as (
+    select
+        slots.audit, log.unit_id, slots.word, slots.arm, slots.phase, log.assigned_at,
+        first_value(log.assigned_at) over history as first_at,
+        first_value(slots.stratum) over history as first_stratum,
+        first_value(slots.arm) over history as first_arm,
+        first_value(slots.bits) over history as first_bits
+    from {{ exposures }} as log
+    {% if only %}
+    join {{ only }} as wanted on wanted.unit_id = log.unit_id and wanted.audit = log.audit
+    {% endif %}
+    join {{ slots }} as slots using (period, variant, segment)
+    where log.unit_id is not null
+    window history as (
+        partition by slots.audit, log.unit_id
+        order by log.assigned_at, slots.stratum, slots.arm
+        rows unbounded preceding
+    )
+)
+select
+    audit, unit_id,
+    min(word) as word,
+    min(first_at) as assigned_at,
+    min(first_stratum) as stratum,
+    min(first_arm) as arm,
+    min(first_bits) as bits,
+    bool_or(arm <> first_arm) as moved,
+    bool_or(arm <> first_arm and (phase = 0 or assigned_at = first_at)) as crossover
+from seen
+group by audit, unit_id

@@ -1,0 +1,12 @@
+-- One row for each unit. Where a unit's rows disagree on an attribute, the attribute is missing.
+select
+    unit_id
+    {%- for attribute in attributes %},
+    {% set value %}{% if attribute.numeric %}cast({{ attribute.column }} as double precision){% else %}nullif(trim(cast({{ attribute.column }} as text)), ''){% endif %}{% endset %}
+    case when min({{ value }}) = max({{ value }}) then min({{ value }}) end as {{ attribute.column }},
+    coalesce(min({{ value }}) <> max({{ value }}), false) as {{ attribute.column }}_conflicts
+    {%- endfor %}
+
+from {{ sources.units }} as units
+where unit_id is not null and (joined_on is null or joined_on < {{ closes }})
+group by unit_id

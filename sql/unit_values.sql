@@ -1,0 +1,82 @@
+-- One row for each unit that is active or listed in `units`. For each view (a window, with
+-- metrics and caps) it holds every metric's total x, NULL unless positive and valid; its powers y;
+-- and two fault bits for each metric: negative, and not a usable number.
+with facts as (
+    {% for source in facts %}
+    {% if not loop.first %}union all{% endif %}
+
+    select unit_id, {% if views | length > 1 %}cast(day as date) as day, {% endif %}0 as listed
+        {%- for column in columns %},
+        {% if column not in source.columns %}cast(null as {{ column.type }})
+        {%- elif column.exact %}{{ column.name }}
+        {%- else %}cast({{ column.name }} as double precision){% endif %} as {{ column.name }}
+        {%- endfor %}
+
+    from {{ source.rows }} as source
+    where day >= {{ opens }} and day < {{ closes }}
+    {% endfor %}
+    {% if facts %}union all{% endif %}
+
+    select unit_id, {% if views | length > 1 %}cast(joined_on as date) as day, {% endif %}1 as listed
+        {%- for column in columns %}, cast(null as {{ column.type }}) as {{ column.name }}{% endfor %}
+
+    {% if sources.units %}
+    from {{ sources.units }} as units
+    where joined_on is null or joined_on < {{ closes }}
+    {% else %}
+    from (select unit_id, assigned_at as joined_on from {{ sources.assignments }} as ids) as nobody
+    where false
+    {% endif %}
+),
+totals as (
+    select unit_id
+        {%- for view in views %},
+        {% set v = loop.index0 %}
+        sum(listed){% if views | length > 1 %} filter (where day is null or day < {{ view.closes }}){% endif %} as listed_{{ v }}
+        {%- for column in view.columns %},
+        cast(sum({{ column.name }}){% if views | length > 1 %} filter (where day >= {{ view.opens }} and day < {{ view.closes }}){% endif %} as double precision) as total_{{ v }}_{{ loop.index0 }}
+        {%- endfor %}
+        {%- endfor %}
+
+    from facts
+    where unit_id is not null
+    group by unit_id
+),
+cleaned as (
+    select unit_id
+        {%- for view in views %},
+        {% set v = loop.index0 %}
+        cast(coalesce(listed_{{ v }}, 0) as integer) as listed_{{ v }},
+        cast(0 as bigint)
+        {%- for column in view.columns %}
+        {% set total = "total_%d_%d" % (v, loop.index0) %}
+
+        + case
+            when abs({{ total }}) > {{ column.ceiling }} then {{ 2 * 4 ** loop.index0 }}
+            {% if not column.metric.negative_as_zero %}
+            when {{ total }} < {{ rounding }} then {{ 4 ** loop.index0 }}
+            {% endif %}
+            else 0
+        end
+        {%- endfor %} as faults_{{ v }}
+        {%- for column in view.columns %},
+        {% set total = "total_%d_%d" % (v, loop.index0) %}
+        {% set cap = view.caps[loop.index0] %}
+        case when {{ total }} >= {{ 1 / column.ceiling }} and {{ total }} <= {{ column.ceiling }}
+            then {% if cap %}least({{ total }}, {{ cap }}){% else %}{{ total }}{% endif %} end as x_{{ v }}_{{ loop.index0 }}
+        {%- endfor %}
+        {%- endfor %}
+
+    from totals
+)
+select unit_id
+    {%- for view in views %},
+    {% set v = loop.index0 %}
+    listed_{{ v }}, faults_{{ v }}
+    {%- for column in view.columns %}, x_{{ v }}_{{ loop.index0 }}{% endfor %}
+    {%- for position, epsilon in view.series %},
+    {% if epsilon == 1 %}ln(x_{{ v }}_{{ position }}){% else %}power(x_{{ v }}_{{ position }}, {{ 1 - epsilon }}){% endif %} as y_{{ v }}_{{ loop.index0 }}
+    {%- endfor %}
+    {%- endfor %}
+
+from cleaned
