@@ -1,0 +1,44 @@
+"""Keeps `headlines`, the summary that the app's lists and the digest read, in step with audits."""
+
+from collections.abc import Iterable
+from datetime import date
+
+import sqlalchemy as sa
+
+from ineq_core.audit.experiment import ALL
+from ineq_core.store.database import execute
+
+_INSERT = f"""
+    insert into headlines
+    select experiment, month, as_of, as_of = max(as_of) over (partition by experiment),
+        owner, description, final, kind, gravest.*
+    from (
+        select distinct on (experiment, month) experiment, as_of, owner, description, final, kind,
+            cast(date_trunc('month', as_of) as date) as month
+        from audits where experiment = any(:names) order by experiment, month, as_of desc
+    ) audit
+    left join lateral (
+        select segment, variant, metric, epsilon, lift, delta, verdict, sitewide_delta,
+            sitewide_verdict, equivalent_treatment < equivalent_control, sitewide,
+            case when seen <> 'not_audited' then change end
+        from impact_results,
+            lateral (values (false, verdict, delta), (true, sitewide_verdict, sitewide_delta))
+                scope (sitewide, seen, change)
+        where (experiment, as_of) = (audit.experiment, audit.as_of)
+        order by array_position('{{increase,decrease,no_evidence}}', seen),
+            segment <> '{ALL}', sitewide, abs(change) desc nulls last, metric, variant, epsilon
+        limit 1
+    ) gravest on true
+"""
+
+
+def refresh_headlines(
+    connection: sa.Connection, experiments: Iterable[str], whole_day: date | None = None
+) -> None:
+    """Call it after writing results. A replaced `whole_day` may have lost some experiments."""
+    replaced = execute(
+        connection, "select experiment from headlines where as_of = :day", day=whole_day
+    )
+    names = list({*experiments, *replaced.scalars()})
+    execute(connection, "delete from headlines where experiment = any(:names)", names=names)
+    execute(connection, _INSERT, names=names)
