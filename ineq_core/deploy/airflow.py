@@ -10,33 +10,56 @@ from pathlib import Path
 from ineq_core.errors import IneqError
 from ineq_core.resources import folder
 
+DAG_ID = "inequality_audit"
 
-def environment(home: Path, config: Path) -> dict[str, str]:
-    inherited = {k: v for k, v in os.environ.items() if not k.startswith(("AIRFLOW", "INEQ_"))}
-    return inherited | {
-        "INEQ_CONFIG": str(config),
-        "AIRFLOW_HOME": str(home),
-        "AIRFLOW__CORE__DAGS_FOLDER": str(folder("dags")),
-        "AIRFLOW__CORE__PLUGINS_FOLDER": str(folder("plugins")),
-        "AIRFLOW__CORE__LOAD_EXAMPLES": "false",
-    }
+
+class Airflow:
+    """Its files are in `home`. `settings` join the environment of its processes."""
+
+    def __init__(self, home: Path, config: Path, **settings: str) -> None:
+        self.home = home.resolve()
+        # It holds passwords and keys.
+        self.home.mkdir(mode=0o700, parents=True, exist_ok=True)
+        inherited = {k: v for k, v in os.environ.items() if not k.startswith(("AIRFLOW", "INEQ_"))}
+        self.environment = inherited | {
+            "INEQ_CONFIG": str(config.resolve()),
+            "AIRFLOW_HOME": str(self.home),
+            "AIRFLOW__CORE__DAGS_FOLDER": str(folder("dags")),
+            "AIRFLOW__CORE__PLUGINS_FOLDER": str(folder("plugins")),
+            "AIRFLOW__CORE__LOAD_EXAMPLES": "false",
+            "AIRFLOW__LOGGING__COLORED_CONSOLE_LOG": "false",
+            **settings,
+        }
+
+    def log(self, name: str) -> Path:
+        return self.home / f"{name}.log"
+
+    def start(self, *arguments: str) -> subprocess.Popen[bytes]:
+        """Starts `airflow` in a process group of its own. Its log is named after the command."""
+        with self.log(arguments[0]).open("w") as output:
+            return subprocess.Popen(
+                [sys.executable, "-m", "airflow", *arguments],
+                env=self.environment,
+                stdin=subprocess.DEVNULL,
+                stdout=output,
+                stderr=subprocess.STDOUT,
+                start_new_session=True,
+            )
+
+    def run(self, *arguments: str) -> Path:
+        """Runs `airflow` to its end, and returns its log."""
+        log, process = self.log(arguments[0]), self.start(*arguments)
+        try:
+            failed = process.wait()
+        finally:
+            process.kill()
+        if failed:
+            raise IneqError(f"`airflow {' '.join(arguments[:2])}` failed. Its log is {log}.")
+        return log
 
 
 def run_dag_once(home: Path, config: Path, as_of: date, **settings: str) -> Path:
-    """Runs `inequality_audit` with no scheduler. `settings` join the environment."""
-    home.mkdir(parents=True, exist_ok=True)
-    log = home / "dag.log"
-    conf = json.dumps({"as_of": as_of.isoformat()})
-    commands = [["db", "migrate"], ["dags", "test", "inequality_audit", "--conf", conf]]
-    with log.open("w") as output:
-        for command in commands:
-            done = subprocess.run(
-                [sys.executable, "-m", "airflow", *command],
-                env=environment(home, config) | settings,
-                stdout=output,
-                stderr=subprocess.STDOUT,
-                check=False,
-            )
-            if done.returncode:
-                raise IneqError(f"`airflow {' '.join(command[:2])}` failed. Its log is {log}.")
-    return log
+    """Runs `inequality_audit` with no scheduler, and returns the log of its tasks."""
+    airflow = Airflow(home, config, **settings)
+    airflow.run("db", "migrate")
+    return airflow.run("dags", "test", DAG_ID, "--conf", json.dumps({"as_of": as_of.isoformat()}))
