@@ -1,0 +1,1 @@
+"""The deep dive: who gained and who lost in one comparison. docs/deep-dive.md explains it."""
