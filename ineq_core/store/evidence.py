@@ -1,0 +1,120 @@
+"""Follows each finding from audit to audit.
+
+A finding is a kind of change in one variant's metric, attribute or check. Segments, epsilons and
+scopes are tests that may show it. Its state is read from the stored results, newest first, so the
+order in which days are audited does not matter.
+"""
+
+from typing import Any
+
+import pandas as pd
+import sqlalchemy as sa
+
+from ineq_core.audit.experiment import ALL
+from ineq_core.audit.findings import findings
+from ineq_core.audit.verdicts import KINDS, Results
+from ineq_core.store.database import execute, fetch
+
+GRAVEST_FIRST = (
+    f"holds desc, array_position(array{list(KINDS)}, kind), impact desc nulls last,"
+    " subject, variant"
+)
+
+# Every stored test in one shape. `weight` orders those that show the same finding.
+_TESTS = f"""
+    select experiment, as_of, array['data_quality'] as kinds, '' as variant, check_name as subject,
+        '' as test, 'check' as scope, 0 as weight, cast(null as double precision) as impact,
+        case severity when 'blocking' then 'data_quality' when 'error' then 'not_audited'
+            else 'no_evidence' end as verdict,
+        to_jsonb(c) as evidence
+    from check_results c where segment = '{ALL}'
+    union all
+    select experiment, as_of, array['increase', 'decrease'], variant, metric,
+        concat_ws(' ', scope, epsilon, segment), scope,
+        (segment = '{ALL}')::int * 2 + (scope = 'within')::int,
+        abs(coalesce(sitewide_delta, delta)), judged, to_jsonb(i)
+    from impact_results i,
+        lateral (values ('within', verdict), ('sitewide', sitewide_verdict)) s (scope, judged)
+"""
+
+# What a run saw, as parallel arrays.
+SEEN = """
+    unnest(cast(:experiments as text[]), cast(:days as date[]), cast(:kinds as text[]),
+        cast(:variants as text[]), cast(:subjects as text[]))
+    as seen (experiment, as_of, kind, variant, subject)
+"""
+
+_ADD = f"""
+    insert into tracked_findings (experiment, kind, variant, subject, first_flagged, as_of)
+    select experiment, kind, variant, subject, min(as_of), min(as_of)
+    from {SEEN}
+    where exists (
+        select from ({_TESTS}) t
+        where (t.experiment, t.as_of, t.verdict, t.variant, t.subject)
+            = (seen.experiment, seen.as_of, seen.kind, seen.variant, seen.subject)
+    )
+    group by 1, 2, 3, 4
+    on conflict (experiment, kind, variant, subject) do update
+    set first_flagged = least(tracked_findings.first_flagged, excluded.first_flagged)
+"""
+
+# A finding that turns round, or whose good news turns bad, is news again. One that only drops
+# under the bar and comes back is not.
+_REFRESH = f"""
+    with newest as (
+        select f.experiment, f.kind, f.variant, f.subject, t.as_of, t.test, t.scope, t.impact,
+            t.evidence, t.verdict = f.kind as holds, lost,
+            t.verdict not in (f.kind, 'no_evidence') or (lost and not f.users_lost) as news
+        from tracked_findings f,
+        lateral (
+            select * from ({_TESTS}) t
+            where (t.experiment, t.variant, t.subject) = (f.experiment, f.variant, f.subject)
+                and t.as_of >= f.as_of and f.kind = any(t.kinds)
+                and (t.verdict = f.kind or (t.test = f.test and t.verdict <> 'not_audited'))
+            order by t.as_of desc, t.verdict = f.kind desc, t.weight desc, t.impact desc, t.test
+            limit 1
+        ) t,
+        lateral (
+            select f.kind = 'decrease' and t.verdict = f.kind
+                and t.evidence -> 'equivalent_treatment' < t.evidence -> 'equivalent_control'
+        ) reading (lost)
+        where f.experiment = any(:names) and (f.test is null or not :unread_only)
+    )
+    update tracked_findings f
+    set as_of = n.as_of, test = n.test, scope = n.scope, impact = n.impact, evidence = n.evidence,
+        holds = n.holds, users_lost = f.users_lost or n.lost, raised = f.raised and not n.news,
+        alert_id = case when not n.news then f.alert_id end
+    from newest n
+    where (f.experiment, f.kind, f.variant, f.subject)
+        = (n.experiment, n.kind, n.variant, n.subject)
+"""
+
+
+def seen_in(results: Results) -> dict[str, list[Any]]:
+    """The parameters of `SEEN`."""
+    found = findings(results)
+    experiments = [results.designs[audit].experiment for audit in found["audit"]]
+    return {
+        "experiments": [experiment.name for experiment in experiments],
+        "days": [experiment.as_of for experiment in experiments],
+        "kinds": found["kind"].tolist(),
+        "variants": ["" if pd.isna(variant) else variant for variant in found["variant"]],
+        "subjects": found["subject"].tolist(),
+    }
+
+
+def track(connection: sa.Connection, names: list[str], seen: dict[str, list[Any]]) -> None:
+    """Brings the findings of these experiments up to their stored results."""
+    execute(connection, _ADD, **seen)
+    # A new finding must first learn its test, by which a later day may already have cleared it.
+    for unread_only in (True, False):
+        execute(connection, _REFRESH, names=names, unread_only=unread_only)
+
+
+def read_findings(connection: sa.Connection, experiment: str) -> list[dict[str, Any]]:
+    """Those that hold come first, the gravest on top."""
+    return fetch(
+        connection,
+        f"select * from findings where experiment = :name order by {GRAVEST_FIRST}",
+        name=experiment,
+    )
