@@ -38,8 +38,11 @@ class Reading:
         return " ".join([self.headline, *self.details])
 
 
-def read_impact(row: Row, scope: str | None = None) -> Reading:
-    """A row of `impacts`. It leads with `scope`, within or sitewide; by default with the graver."""
+def read_impact(row: Row, scope: str | None = None, review: bool = True) -> Reading:
+    """A row of `impacts`. It leads with `scope`, within or sitewide; by default with the graver.
+
+    `review=False` is for a lone file, which has no review queue and need have no site.
+    """
     scope = scope or _graver_scope(row)
     sitewide = scope == "sitewide"
     prefix = "sitewide_" if sitewide else ""
@@ -52,45 +55,54 @@ def read_impact(row: Row, scope: str | None = None) -> Reading:
             _sentences(_given(row, f"{prefix}reason"), "This is not a pass."),
             "Deal with the cause above, then audit again.",
         )
-    details = [_size(row, sitewide), _average(row)]
+    size = _size(row, sitewide)
+    other_scope = _other_scope(row, sitewide, mention_unaudited=review)
+    record = "record in the review" if review else "write down"
     if verdict == "no_evidence":
         return Reading(
             "neutral",
             f"There is no evidence that '{row['variant']}' changed inequality in {metric}.",
-            _sentences(*details, _why_no_flag(row, prefix), _other_scope(row, sitewide)),
+            _sentences(size, _why_no_flag(row, prefix), _average(row), other_scope),
             "Nothing to do, unless a change within that range would matter: that takes more users.",
         )
 
-    details += [_worth(row, prefix), None if sitewide else _driver(row)]
-    details += [_other_scope(row, sitewide), _dilution(row)]
+    details = _sentences(
+        size,
+        _worth(row, prefix),
+        None if sitewide else _driver(row),
+        other_scope,
+        _average(row),
+        _balance(row),
+        _dilution(row),
+    )
     change = "more" if verdict == "increase" else "less"
     headline = f"'{row['variant']}' made {metric} {change} unequal{' across the site' * sitewide}"
     if verdict == "increase":
         return Reading(
             "bad",
             f"{headline}.",
-            _sentences(*details, _balance(row)),
+            details,
             "Before you roll it out, look at which users gained and which lost, "
-            "and record in the review whether that was intended.",
+            f"and {record} whether that was intended.",
         )
     if _users_lost(row):
         return Reading(
             "bad",
             f"{headline}, but the gap closed because users lost.",
-            _sentences(*details, _balance(row)),
+            details,
             "Do not count this as a win. Find out which users lost before you roll it out.",
         )
     return Reading(
         "good",
         f"Good news: {headline}.",
-        _sentences(*details, _balance(row)),
-        "Record in the review what the change was, so that other teams can learn from it.",
+        details,
+        f"{record.capitalize()} what the change was, so that other teams can learn from it.",
     )
 
 
 def read_check(row: Row) -> Reading:
     """A row of `checks` that is, or was, a finding."""
-    name, detail = row["check_name"], _sentences(row["detail"])
+    name, detail = row["check_name"], _sentences(row["detail"].partition("\n")[0])
     if row["severity"] != "blocking":
         return Reading(
             "neutral", f"The {name} check no longer blocks it.", detail, "Nothing to do."
@@ -213,7 +225,7 @@ def _balance(row: Row) -> str | None:
     )
 
 
-def _other_scope(row: Row, sitewide: bool) -> str | None:
+def _other_scope(row: Row, sitewide: bool, mention_unaudited: bool) -> str | None:
     prefix = "" if sitewide else "sitewide_"
     verdict, delta = _given(row, f"{prefix}verdict"), _given(row, f"{prefix}delta")
     where = "Among the experiment's own users" if sitewide else "Across the whole site"
@@ -223,7 +235,7 @@ def _other_scope(row: Row, sitewide: bool) -> str | None:
         return f"{where}, {moves} by {abs(delta):.{_decimals(abs(delta))}f}."
     if verdict == "no_evidence":
         return f"{where} there is no evidence of a change."
-    reason = _given(row, f"{prefix}reason")
+    reason = mention_unaudited and not sitewide and _given(row, "sitewide_reason")
     return f"The site-wide impact was not audited. {reason}" if reason else None
 
 
