@@ -16,6 +16,11 @@ def findings(results: Results) -> pd.DataFrame:
     for scope, verdict in (("within", "verdict"), ("sitewide", "sitewide_verdict")):
         flagged = impacts[impacts[verdict].isin(FLAGS)]
         parts.append(flagged.assign(kind=flagged[verdict], scope=scope))
+    queued = results.fairness[results.fairness["queued"]]
+    queued = queued.drop_duplicates(["audit", "variant", "attribute"])
+    parts.append(
+        queued.assign(kind="disparity", segment=ALL, subject=queued["attribute"], scope="within")
+    )
     return pd.concat([part.reindex(columns=COLUMNS) for part in parts], ignore_index=True)
 
 

@@ -1,10 +1,11 @@
 """Spends each experiment's error budget on all its tests together."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
 
+from ineq_core.audit import disparities
 from ineq_core.audit.checks import WITHHOLDS_VERDICTS
 from ineq_core.audit.experiment import ALL
 from ineq_core.audit.strata import Design
@@ -23,6 +24,7 @@ class Results:
     designs: list[Design]
     checks: pd.DataFrame
     impacts: pd.DataFrame
+    fairness: pd.DataFrame = field(default_factory=disparities.no_rows)
 
 
 class Budget:

@@ -1,7 +1,52 @@
 """The `fairness` section of the project file."""
 
+from typing import Annotated
+
+from pydantic import AfterValidator, Field
+
 from ineq_core.config.section import Section
+from ineq_core.errors import InputError, suggestion
+
+MAX_GROUPS = 100
+CROSS = " × "
+
+Gap = Annotated[float, Field(ge=0)]
+GroupCount = Annotated[int, Field(ge=2, le=MAX_GROUPS)]
+Edges = Annotated[
+    list[float],
+    Field(min_length=1, max_length=MAX_GROUPS - 1),
+    AfterValidator(lambda edges: sorted(set(edges))),
+]
+Crossing = Annotated[list[str], Field(min_length=2, max_length=3)]
 
 
-class FairnessSettings(Section):
-    pass
+class AttributeSettings(Section):
+    min_gap: Gap = 0.05
+    """How far from the others a group must be: points of a rate, or a share of their mean."""
+    max_groups: GroupCount = 20
+    bands: GroupCount | Edges = 5
+    """How many bands of equal size a numeric attribute gets, or the values at which they begin."""
+
+
+class FairnessSettings(AttributeSettings):
+    crossed: list[Crossing] = []
+    attributes: dict[str, AttributeSettings] = {}
+    """What differs for one attribute, or for a crossing such as `country × gender`."""
+
+    def of(self, attribute: str) -> AttributeSettings:
+        own = self.attributes.get(attribute, AttributeSettings())
+        return self.model_copy(update=own.model_dump(exclude_unset=True))
+
+    def audited(self, attributes: list[str]) -> dict[str, list[str]]:
+        """Each attribute and each crossing by its title, with the attributes that it is made of."""
+        parts = {name: [name] for name in attributes}
+        parts |= {CROSS.join(crossing): crossing for crossing in self.crossed}
+        mentioned = [("crossed", name, attributes) for each in self.crossed for name in each]
+        mentioned += [("attributes", name, list(parts)) for name in self.attributes]
+        for key, name, known in mentioned:
+            if name not in known:
+                raise InputError(
+                    f"fairness.{key} names '{name}', which is not among the attributes. "
+                    + suggestion(name, known)
+                )
+        return parts

@@ -15,8 +15,12 @@ from ineq_core.store.database import copy_into, execute, fetch
 from ineq_core.store.runs import Run
 
 # The table behind each view, whose name is also that of a field of `Results`.
-TABLES = {"checks": "check_results", "impacts": "impact_results"}
-_ORDER = {"checks": "segment, check_name", "impacts": "segment, variant, metric, epsilon"}
+TABLES = {"checks": "check_results", "impacts": "impact_results", "fairness": "fairness_results"}
+_ORDER = {
+    "checks": "segment, check_name",
+    "impacts": "segment, variant, metric, epsilon",
+    "fairness": "position",
+}
 
 
 def replace_results(
