@@ -1,31 +1,39 @@
-"""Audits every experiment for its effect on inequality between users."""
+"""Audits every experiment for its effect on inequality between users, as of the day just ended."""
 
-from datetime import date
-from typing import Any
+from airflow.sdk import DAG, Param
+from ineq_operators import (
+    DataSensor,
+    StartOperator,
+    StepOperator,
+    daily,
+    planned_project,
+    review_queue,
+    task_defaults,
+)
 
-from airflow.sdk import DAG, Param, task
-from ineq_operators import StepOperator, airflow_workspace
+project = planned_project()
+as_of = Param(None, type=["null", "string"], format="date", description="The last day to see.")
+
+
+def step(name: str, **options: object) -> StepOperator:
+    run_key = "{{ ti.xcom_pull('start_run') }}"
+    return StepOperator(step=name, arguments={"run_key": run_key}, **options)
+
 
 with DAG(
     "inequality_audit",
-    schedule=None,
-    params={"as_of": Param(None, type=["null", "string"], format="date")},
+    schedule=daily(project),
+    catchup=False,
+    max_active_runs=3,
+    params={"as_of": as_of},
+    default_args=task_defaults(project),
     doc_md=__doc__,
 ) as dag:
-
-    @task
-    def start_run(params: Any = None) -> str:
-        from ineq_core.steps.start import start_run
-
-        with airflow_workspace() as workspace:
-            given = params["as_of"]
-            as_of = date.fromisoformat(given) if given else workspace.project.yesterday()
-            return start_run(workspace, as_of)
-
-    key = start_run()
     (
-        StepOperator(step="inequality:sum_powers", run_key=key)
-        >> StepOperator(step="inequality:check_quality", run_key=key)
-        >> StepOperator(step="inequality:estimate_impacts", run_key=key)
-        >> StepOperator(step="publish:publish", run_key=key)
+        DataSensor(task_id="wait_for_data", project=project)
+        >> StartOperator(task_id="start_run")
+        >> step("inequality:sum_powers")  # SQL, shown in the task's log
+        >> step("inequality:check_quality")  # Great Expectations
+        >> step("inequality:estimate_impacts")
+        >> step("finish:publish_once", task_id="publish", outlets=[review_queue(project)])
     )

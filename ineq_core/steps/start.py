@@ -2,10 +2,24 @@
 
 from datetime import date
 
+from ineq_core.config import Project
 from ineq_core.errors import InputError, suggestion
 from ineq_core.steps.workspace import Workspace
 from ineq_core.store.runs import Run
 from ineq_core.warehouse.catalogue import read_catalogue
+
+EARLIEST = date(1900, 1, 1)
+
+
+def require_ended(project: Project, day: date) -> None:
+    """A part of a day would pass for the whole, and could spend an experiment's final look."""
+    if day > (latest := project.yesterday()):
+        raise InputError(
+            f"{day} has not ended in the project's time zone, {project.timezone}. "
+            f"The latest day that can be audited is {latest}."
+        )
+    if day < EARLIEST:
+        raise InputError(f"{day} is before {EARLIEST}, the earliest day that can be audited.")
 
 
 def start_run(
@@ -13,6 +27,7 @@ def start_run(
 ) -> str:
     """Returns the run's key."""
     project = workspace.project
+    require_ended(project, as_of)
     with workspace.warehouse() as (engine, sources):
         catalogue = read_catalogue(engine, sources)
     due = catalogue.due(as_of, project.late_days)
@@ -31,4 +46,4 @@ def start_run(
             )
             raise InputError(f"'{experiment}' is not due as of {as_of}: it {cause}.")
     whole_day = as_of if experiment is None else None
-    return Run.begin(workspace.database, due, whole_day, backfill).run_key
+    return Run.begin(workspace.database, project, due, whole_day, backfill).run_key

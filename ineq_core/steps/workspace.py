@@ -27,7 +27,7 @@ class Workspace:
             yield engine, Sources(engine)
 
     def run(self, run_key: str) -> Run:
-        return Run.resume(self.database, run_key)
+        return Run.resume(self.database, self.project, run_key)
 
     def _engine(self) -> Engine:
         match self.project.engine.name:
