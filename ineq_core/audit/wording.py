@@ -18,6 +18,7 @@ INDEX_EXPLAINED = (
     "have everything. Epsilon says how much weight the users with the least get."
 )
 _FLAGS = ("increase", "decrease")
+_AUDIT_AGAIN = "Deal with the cause, then audit again."
 _CHECK_TITLES = {
     "sample_ratio": "The variants did not get their planned shares of users",
     "crossovers": "Too many users were in more than one variant",
@@ -53,7 +54,7 @@ def read_impact(row: Row, scope: str | None = None, review: bool = True) -> Read
             "unknown",
             f"Inequality in {metric} was not audited.",
             _sentences(_given(row, f"{prefix}reason"), "This is not a pass."),
-            "Deal with the cause above, then audit again.",
+            _AUDIT_AGAIN,
         )
     size = _size(row, sitewide)
     other_scope = _other_scope(row, sitewide, mention_unaudited=review)
@@ -77,21 +78,22 @@ def read_impact(row: Row, scope: str | None = None, review: bool = True) -> Read
     )
     change = "more" if verdict == "increase" else "less"
     headline = f"'{row['variant']}' made {metric} {change} unequal{' across the site' * sitewide}"
+    look = (
+        "Before you roll it out, look at which users gained and which lost, "
+        f"and {record} whether that was intended."
+    )
     if verdict == "increase":
-        return Reading(
-            "bad",
-            f"{headline}.",
-            details,
-            "Before you roll it out, look at which users gained and which lost, "
-            f"and {record} whether that was intended.",
-        )
-    if _users_lost(row):
+        return Reading("bad", f"{headline}.", details, look)
+    if gap_closed_by_loss(row):
         return Reading(
             "bad",
             f"{headline}, but the gap closed because users lost.",
             details,
             "Do not count this as a win. Find out which users lost before you roll it out.",
         )
+    if "increase" in (row["verdict"], _given(row, "sitewide_verdict")):
+        elsewhere = "among its own users" if sitewide else "across the site"
+        return Reading("bad", f"{headline}, but more unequal {elsewhere}.", details, look)
     return Reading(
         "good",
         f"Good news: {headline}.",
@@ -116,18 +118,22 @@ def read_check(row: Row) -> Reading:
 
 
 def read_disparity(row: Row) -> Reading:
-    """A row of `fairness`."""
+    """A summary row of `fairness`."""
     variant, attribute = row["variant"], row["attribute"]
-    value = _given(row, "value")
-    group = f" for {row['group_name']}" if _given(row, "group_name") else ""
-    index = None if value is None else f"The index {row['index_name']}{group} is {value:.3g}."
-    details = _sentences(index, _given(row, "reason"))
-    if row["verdict"] != "disparity":
+    details = _sentences(_given(row, "reason"))
+    if row["verdict"] == "not_audited":
+        headline = f"Offers in '{variant}' were not audited by {attribute}."
+        return Reading("unknown", headline, (*details, "This is not a pass."), _AUDIT_AGAIN)
+    if row["verdict"] == "no_evidence":
         headline = f"There is no evidence that '{variant}' treats users differently by {attribute}."
         return Reading("neutral", headline, details, "Nothing to do.")
+    headline = f"Offers in '{variant}' treat users differently by {attribute}"
+    if not row["queued"]:
+        headline += ", but there is no evidence that the experiment is the cause."
+        return Reading("neutral", headline, details, "Tell the team that runs these offers.")
     return Reading(
         "bad",
-        f"Offers in '{variant}' treat users differently by {attribute}.",
+        f"{headline}.",
         details,
         "Look at which groups get less, and record in the review whether that was intended.",
     )
@@ -152,6 +158,11 @@ def read_finding(finding: Row) -> Reading:
         details=(reading.headline, *reading.details),
         next_step="If nothing else holds, close the review.",
     )
+
+
+def one_line(text: str) -> str:
+    """Without the line breaks and control codes by which a name could pose as something else."""
+    return "".join(character if character.isprintable() else " " for character in text)
 
 
 def _graver_scope(row: Row) -> str:
@@ -210,7 +221,7 @@ def _driver(row: Row) -> str | None:
     return f"It comes mostly from a {gap} gap between heavy and light users."
 
 
-def _users_lost(row: Row) -> bool:
+def gap_closed_by_loss(row: Row) -> bool:
     return bool(row["equivalent_treatment"] < row["equivalent_control"])
 
 

@@ -35,6 +35,13 @@ _TESTS = f"""
         abs(coalesce(sitewide_delta, delta)), judged, to_jsonb(i)
     from impact_results i,
         lateral (values ('within', verdict), ('sitewide', sitewide_verdict)) s (scope, judged)
+    union all
+    select experiment, as_of, array['disparity'], variant, attribute, index_name, 'within',
+        -position, null,
+        case when queued then 'disparity' when verdict = 'not_audited' then verdict
+            else 'no_evidence' end,
+        to_jsonb(d)
+    from fairness_results d where group_name is null
 """
 
 # What a run saw, as parallel arrays.

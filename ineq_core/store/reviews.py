@@ -9,9 +9,11 @@ from ineq_core.audit.review import CLOSED, parse_change
 from ineq_core.audit.verdicts import Results
 from ineq_core.config import Project
 from ineq_core.errors import InputError, suggestion
+from ineq_core.store import outbox
 from ineq_core.store.database import execute, fetch
 from ineq_core.store.evidence import GRAVEST_FIRST, seen_in, track
 from ineq_core.store.runs import Run
+from ineq_core.store.source_faults import track_faults
 
 SYSTEM = "ineq"
 """Who the history names for what a run did."""
@@ -49,17 +51,19 @@ _WRITE_HEADLINES = f"""
         order by experiment, {GRAVEST_FIRST}
         on conflict (experiment) do update
         set {", ".join(f"{column} = excluded.{column}" for column in _HEADLINE)}
-        returning experiment, kind, first_flagged
+        returning experiment, first_flagged
     )
     insert into review_changes (experiment, changed_by, field, new_value, reason)
     select experiment, '{SYSTEM}', 'status', 'new', 'Flagged as of ' || first_flagged || '.'
     from written w where not exists (select from reviews r where r.experiment = w.experiment)
 """
 
+# Evidence older than the review's newest does not undo a decision.
 _REOPEN = f"""
     with raised as (
-        update tracked_findings set raised = true
+        update tracked_findings f set raised = true
         where experiment = any(:names) and holds and not raised
+            and as_of = (select as_of from reviews where experiment = f.experiment)
         returning *
     ), closed as (
         select experiment, status, 'Reopened for a new finding as of ' || max(raised.as_of) || ': '
@@ -81,10 +85,18 @@ def record_findings(
 ) -> None:
     """Updates findings, reviews and the outbox, once the run's results are stored."""
     names = sorted({design.experiment.name for design in results.designs})
+    if not names:
+        return
     seen = seen_in(results)
     track(connection, names, seen)
     execute(connection, _WRITE_HEADLINES, names=names)
     execute(connection, _REOPEN, names=names)
+    if not run.backfill:
+        track_faults(connection, run, results)
+    outbox.withdraw_lapsed(connection, names)
+    if not run.backfill:
+        outbox.queue_findings(connection, seen)
+        outbox.queue_notice(connection)
 
 
 def review_queue(connection: sa.Connection) -> list[dict[str, Any]]:

@@ -1,0 +1,1 @@
+"""Words alerts, and delivers them by mail and to team channels."""

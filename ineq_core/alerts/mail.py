@@ -1,0 +1,141 @@
+"""Mail to an experiment's owner, or else to the fallback."""
+
+import smtplib
+import ssl
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
+from dataclasses import dataclass, field, replace
+from email.message import EmailMessage
+from email.utils import formatdate, make_msgid
+from typing import Self
+from urllib.parse import unquote, urlsplit
+
+from ineq_core.alerts.channel import DeliveryFailed, NobodyToTell
+from ineq_core.alerts.message import Message
+from ineq_core.audit.wording import one_line
+from ineq_core.config.alerts import Alerts, addresses
+
+TIMEOUT_SECONDS = 30
+_PORTS = {"smtp": 25, "smtps": 465}
+
+
+@dataclass(frozen=True)
+class Server:
+    host: str
+    port: int
+    tls: str
+    """implicit; or, of STARTTLS: required, offered or off."""
+    user: str
+    password: str = field(repr=False)
+
+    @classmethod
+    def parse(cls, url: str) -> Self:
+        with suppress(ValueError, KeyError):
+            parts = urlsplit(url)
+            user, password = unquote(parts.username or ""), unquote(parts.password or "")
+            tls = {
+                ("smtps", ""): "implicit",
+                ("smtp", ""): "required" if user else "offered",
+                ("smtp", "starttls=required"): "required",
+                ("smtp", "starttls=off"): "off",
+            }[parts.scheme, parts.query]
+            # A path or a fragment means that the host is really part of the password.
+            if parts.hostname and parts.path in ("", "/") and not parts.fragment:
+                return cls(parts.hostname, parts.port or _PORTS[parts.scheme], tls, user, password)
+        raise DeliveryFailed(
+            "INEQ_SMTP_URL must look like smtp://host:port or smtps://user:password@host:port, "
+            "with special characters percent-encoded. smtp:// may end in ?starttls=required or off."
+        )
+
+    @contextmanager
+    def session(self) -> Iterator[smtplib.SMTP]:
+        trust = ssl.create_default_context()
+        smtp = (
+            smtplib.SMTP_SSL(self.host, self.port, timeout=TIMEOUT_SECONDS, context=trust)
+            if self.tls == "implicit"
+            else smtplib.SMTP(self.host, self.port, timeout=TIMEOUT_SECONDS)
+        )
+        with closing(smtp):
+            smtp.ehlo_or_helo_if_needed()
+            if self.tls in ("required", "offered") and smtp.has_extn("starttls"):
+                smtp.starttls(context=trust)
+            elif self.tls == "required":
+                raise DeliveryFailed(
+                    "The mail server offers no STARTTLS, so nothing was sent to it. Use smtps://, "
+                    "or add ?starttls=off to INEQ_SMTP_URL to allow clear text."
+                )
+            if self.user:
+                smtp.login(self.user, self.password)
+            yield smtp
+            # The mail is accepted. A fault now must not get it sent twice.
+            with suppress(OSError):
+                smtp.quit()
+
+
+class Mail:
+    key = "mail"
+
+    def __init__(self, url: str, settings: Alerts) -> None:
+        self._url = url
+        self._fallback = addresses(settings.fallback)
+        self._sender = [*addresses(settings.sender), *self._fallback, "ineq@localhost"][0]
+
+    def send(self, message: Message) -> list[str]:
+        owners = addresses(message.owner)
+        if not (owners or self._fallback):
+            whose = "It has no usable owner, and " if message.about_experiment else ""
+            raise NobodyToTell(f"Not mailed. {whose}alerts.fallback is not set.")
+        server = Server.parse(self._url)
+        try:
+            with server.session() as smtp:
+                if owners:
+                    try:
+                        return self._submit(smtp, message, owners)
+                    except smtplib.SMTPRecipientsRefused as refusal:
+                        if not self._fallback or min(refusal.recipients.values())[0] < 500:
+                            raise
+                return self._submit(smtp, _for_fallback(message), self._fallback)
+        except UnicodeError:
+            raise DeliveryFailed(
+                "INEQ_SMTP_URL needs a valid host name, and a login in ASCII."
+            ) from None
+        except OSError as error:
+            raise DeliveryFailed(
+                f"Mail through {server.host}:{server.port} failed: {_cause(error)}."
+            ) from None
+
+    def _submit(self, smtp: smtplib.SMTP, message: Message, recipients: list[str]) -> list[str]:
+        mail = EmailMessage()
+        # The library would decode an "encoded word" in a name, line breaks included.
+        mail["Subject"] = message.subject.replace("=?", "= ?")
+        mail["From"] = self._sender
+        mail["To"] = ", ".join(recipients)
+        mail["Date"] = formatdate(usegmt=True)
+        mail["Message-ID"] = make_msgid(domain=self._sender.partition("@")[2])
+        mail["Auto-Submitted"] = "auto-generated"
+        mail.set_content(message.text(), cte="quoted-printable")
+        refused = smtp.send_message(mail, self._sender, recipients)
+        return [address for address in recipients if address not in refused]
+
+
+def _for_fallback(message: Message) -> Message:
+    if not message.about_experiment:
+        return message
+    why = f"its owner, '{message.owner}', cannot be mailed" if message.owner else "it has no owner"
+    note = f"You get this as the fallback address, because {why}."
+    return replace(message, paragraphs=[*message.paragraphs, note])
+
+
+def _cause(error: OSError) -> str:
+    match error:
+        case smtplib.SMTPAuthenticationError():
+            return "it refused the login. Check the user and password in INEQ_SMTP_URL"
+        case smtplib.SMTPRecipientsRefused():
+            refused = (f"{address} ({code})" for address, (code, _) in error.recipients.items())
+            return f"it refused {', '.join(refused)}"
+        case ssl.SSLCertVerificationError():
+            return (
+                f"its certificate is not trusted ({error.verify_message}). "
+                "For a private authority, set SSL_CERT_FILE"
+            )
+    return one_line(error.strerror or str(error))[:300]

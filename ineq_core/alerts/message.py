@@ -1,0 +1,80 @@
+"""What an alert says. It is plain text, and holds aggregates only."""
+
+import shlex
+from dataclasses import dataclass
+from datetime import date
+from urllib.parse import urlencode
+
+from ineq_core.audit.wording import INDEX_EXPLAINED, Reading, Row, Tone, one_line, read_finding
+from ineq_core.config.alerts import Alerts
+from ineq_core.errors import listing
+
+MAX_FINDINGS = 5
+_MAX_NAME = 80
+_MAX_PARAGRAPH = 3000
+
+
+@dataclass(frozen=True)
+class Message:
+    subject: str
+    paragraphs: list[str]
+    closing: list[str]
+    """What to do, and where. It survives when the message is shortened."""
+    tone: Tone
+    owner: str | None = None
+    about_experiment: bool = False
+
+    def text(self, limit: int | None = None) -> str:
+        closing = "\n\n" + "\n".join(map(one_line, self.closing))
+        body = "\n\n".join(_cut(one_line(each), _MAX_PARAGRAPH) for each in self.paragraphs)
+        return _cut(body, max(limit - len(closing), 80)) + closing if limit else body + closing
+
+
+def about_findings(review: Row, findings: list[Row], settings: Alerts) -> Message:
+    """`findings` come gravest first."""
+    name = review["experiment"]
+    readings = _readings(findings)
+    lead = readings[0]
+    as_of = max(finding["as_of"] for finding in findings)
+    paragraphs = [f"The audit as of {as_of} flagged the experiment '{name}'."]
+    paragraphs += [reading.text for reading in readings[:MAX_FINDINGS]]
+    if rest := readings[MAX_FINDINGS:]:
+        paragraphs.append(f"Further findings, which the review lists: {len(rest):,}.")
+    if any(finding["kind"] in ("increase", "decrease") for finding in findings):
+        paragraphs.append(INDEX_EXPLAINED)
+    closing = [
+        f"What to do: {lead.next_step}",
+        f"The review: {settings.review_url}/experiment?{urlencode({'name': name})}",
+    ]
+    if name.isprintable() and not name.startswith("-"):
+        closing.append(f"In a terminal: ineq review show {shlex.quote(name)}")
+    subject = f"[ineq] {_cut(name, _MAX_NAME)}: {_cut(lead.headline.rstrip('.'), 2 * _MAX_NAME)}"
+    return Message(one_line(subject), paragraphs, closing, lead.tone, review["owner"], True)
+
+
+def about_faults(faults: list[Row], as_of: date) -> Message:
+    paragraphs = [f"The audit as of {as_of} met faults that are no experiment owner's doing."]
+    for fault in faults:
+        effect = "could not run" if fault["severity"] == "error" else "failed"
+        paragraphs.append(
+            f"The {fault['check_name']} check {effect} for {listing(fault['experiments'])}. "
+            + fault["detail"]
+        )
+    closing = [
+        f"What to do: mend the cause, then run `ineq run --as-of {as_of}`. Until then those "
+        "results are incomplete or missing. This notice is not repeated while the fault lasts."
+    ]
+    checks = listing(dict.fromkeys(fault["check_name"] for fault in faults))
+    return Message(f"[ineq] The audit's data needs attention: {checks}", paragraphs, closing, "bad")
+
+
+def _readings(findings: list[Row]) -> list[Reading]:
+    """Good news goes last. One row's sentences cover both its scopes, so it is told once."""
+    rows: dict[str, Reading] = {}
+    for finding in findings:
+        rows.setdefault(str(finding["evidence"]), read_finding(finding))
+    return sorted(rows.values(), key=lambda reading: reading.tone == "good")
+
+
+def _cut(text: str, limit: int) -> str:
+    return text if len(text) <= limit else text[: limit - 1] + "…"

@@ -1,0 +1,107 @@
+"""Reviews and alerts, for a terminal."""
+
+from collections.abc import Sequence
+from zoneinfo import ZoneInfo
+
+from rich import box
+from rich.console import Console
+from rich.padding import Padding
+from rich.table import Table
+from rich.text import Text
+
+from ineq_core.audit.wording import INDEX_EXPLAINED, Row, gap_closed_by_loss, one_line, read_finding
+from ineq_core.config.alerts import addresses
+
+MAX_ROWS = 100
+_STYLES = {"bad": "bold red", "good": "bold green", "unknown": "bold yellow", "neutral": "bold"}
+
+
+def print_queue(console: Console, rows: Sequence[Row], filtered: bool, unsent: int) -> None:
+    cells = [
+        (row["experiment"], row["status"], _summary(row), row["as_of"], row["owner"])
+        for row in rows
+    ]
+    empty = "No review matches." if filtered else "The review queue is empty."
+    _print_table(console, ("experiment", "status", "finding", "as of", "owner"), cells, empty)
+    if unsent:
+        console.print(f"\nAlerts not sent: {unsent:,}. See `ineq alerts list --unsent`.")
+
+
+def _summary(row: Row) -> str:
+    kind = row["kind"].replace("_", " ")
+    if not row["holds"]:
+        return f"{kind} in {row['subject']}, no longer holds"
+    sitewide = row["scope"] == "sitewide"
+    delta = row["sitewide_delta" if sitewide else "delta"]
+    size = "" if delta is None else f" {delta:+.4f}{' site-wide' * sitewide}"
+    lost = row["kind"] == "decrease" and gap_closed_by_loss(row["evidence"])
+    return f"{kind}: {row['subject']}{size}{', users lost' * lost}"
+
+
+def print_decision(console: Console, review: Row) -> None:
+    owner = review["owner"] or "none"
+    fields = {
+        "Status": review["status"],
+        "Owner": owner if addresses(review["owner"]) else f"{owner} (mail goes to the fallback)",
+        "Intended": {True: "yes", False: "no", None: "not recorded"}[review["intended"]],
+        "Intervention": review["intervention"] or "not recorded",
+    }
+    console.print(one_line(review["experiment"]), style="bold")
+    if review["description"]:
+        console.print(one_line(review["description"]))
+    for name, value in fields.items():
+        console.print(f"  {name:<13} {one_line(value)}")
+
+
+def print_review(console: Console, review: Row, timezone: ZoneInfo) -> None:
+    """`review` also holds its findings, alerts and history."""
+    print_decision(console, review)
+    for finding in review["findings"]:
+        reading = read_finding(finding)
+        console.print(f"\n{one_line(reading.headline)}", style=_STYLES[reading.tone])
+        dates = f"First flagged as of {finding['first_flagged']}; evidence of {finding['as_of']}."
+        for line in (*reading.details, dates):
+            console.print(Padding(Text(one_line(line)), (0, 0, 0, 2), expand=False))
+    console.print(f"\nWhat to do: {read_finding(review).next_step}")
+    if review["metric"]:
+        console.print(f"\n{INDEX_EXPLAINED}", style="dim")
+    if review["alerts"]:
+        console.print("\nAlerts", style="bold")
+        for alert in review["alerts"]:
+            console.print(f"  {alert['as_of']}  {alert['state']}: {one_line(_fate(alert))}")
+    console.print("\nHistory", style="bold")
+    for change in review["history"]:
+        when = f"{change['changed_at'].astimezone(timezone):%Y-%m-%d %H:%M %Z}"
+        console.print(f"  {when}  {one_line(change['changed_by'])}  {one_line(_change(change))}")
+
+
+def _change(change: Row) -> str:
+    old = f"{change['old_value']} → " if change["old_value"] else ""
+    reason = f". {change['reason']}" if change["reason"] else ""
+    return f"{change['field']}: {old}{change['new_value'] or 'cleared'}{reason}"
+
+
+def print_alerts(console: Console, rows: Sequence[Row]) -> None:
+    cells = [
+        (row["as_of"], row["experiment"] or "(sources)", row["state"], _fate(row)) for row in rows
+    ]
+    _print_table(console, ("as of", "experiment", "state", "detail"), cells, "There are none.")
+
+
+def _fate(alert: Row) -> str:
+    reached = alert["recipients"] + [key for key in alert["delivered_to"] if key != "mail"]
+    parts = [f"Reached {', '.join(reached)}." if reached else None, alert["reason"]]
+    return " ".join(filter(None, parts)) or "Not tried yet."
+
+
+def _print_table(
+    console: Console, headings: Sequence[str], rows: Sequence[Sequence[object]], empty: str
+) -> None:
+    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False, collapse_padding=True)
+    for heading in headings:
+        table.add_column(heading, overflow="fold", no_wrap=heading in ("as of", "status", "state"))
+    for row in rows[:MAX_ROWS]:
+        table.add_row(*(Text(one_line(str(cell or ""))) for cell in row))
+    console.print(table if rows else empty)
+    if len(rows) > MAX_ROWS:
+        console.print(f"{len(rows) - MAX_ROWS:,} more: see --json.")

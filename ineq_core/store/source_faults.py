@@ -1,0 +1,54 @@
+"""Follows faults that are no owner's doing, so that each is told once and not once a day."""
+
+from typing import Any
+
+import sqlalchemy as sa
+
+from ineq_core.audit.verdicts import Results
+from ineq_core.store.database import execute, fetch
+from ineq_core.store.runs import Run
+
+
+def track_faults(connection: sa.Connection, run: Run, results: Results) -> None:
+    """A fault is told again once it has doubled, or has moved to other experiments altogether."""
+    experiments = [design.experiment for design in results.designs]
+    as_of = max(experiment.as_of for experiment in experiments)
+    faults = results.checks[results.checks["severity"].isin(("source", "error"))]
+    for (check_name, severity), rows in faults.groupby(["check_name", "severity"]):
+        names = sorted({experiments[audit].name for audit in rows["audit"]})
+        # The other checks count the sources at fault, whichever experiments read them.
+        by_experiment = severity == "error" or check_name == "assignments"
+        worst = rows.sort_values("observed", ascending=False, kind="stable").iloc[0]
+        execute(
+            connection,
+            """insert into source_faults as f
+            values (:check_name, :severity, :as_of, :detail, :names, :extent)
+            on conflict (check_name, severity) do update
+            set as_of = :as_of, detail = :detail, experiments = :names, extent = :extent,
+                alert_id = case when :extent < 2 * f.alerted_extent
+                    and (f.experiments && :names or not :by_experiment) then f.alert_id end
+            where f.as_of <= :as_of and :whole_day""",
+            check_name=check_name,
+            severity=severity,
+            as_of=as_of,
+            detail=worst["detail"],
+            names=names,
+            extent=len(names) if by_experiment else float(worst["observed"]),
+            by_experiment=by_experiment,
+            whole_day=run.whole_day is not None,
+        )
+    # Only a run of every experiment can show that a fault has ended.
+    execute(
+        connection,
+        "delete from source_faults where as_of <= :day and (check_name, severity) not in"
+        " (select * from unnest(cast(:checks as text[]), cast(:severities as text[])))",
+        day=run.whole_day,
+        checks=faults["check_name"].tolist(),
+        severities=faults["severity"].tolist(),
+    )
+
+
+def faults_of_alert(connection: sa.Connection, alert_id: int) -> list[dict[str, Any]]:
+    return fetch(
+        connection, "select * from source_faults where alert_id = :id order by 1, 2", id=alert_id
+    )
