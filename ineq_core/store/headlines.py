@@ -19,14 +19,13 @@ _INSERT = f"""
     ) audit
     left join lateral (
         select segment, variant, metric, epsilon, lift, delta, verdict, sitewide_delta,
-            sitewide_verdict, equivalent_treatment < equivalent_control, sitewide,
-            case when seen <> 'not_audited' then change end
+            sitewide_verdict, equivalent_treatment < equivalent_control, direction, sitewide,
+            coalesce(sitewide_delta, delta)
         from impact_results,
-            lateral (values (false, verdict, delta), (true, sitewide_verdict, sitewide_delta))
-                scope (sitewide, seen, change)
-        where (experiment, as_of) = (audit.experiment, audit.as_of)
-        order by array_position('{{increase,decrease,no_evidence}}', seen),
-            segment <> '{ALL}', sitewide, abs(change) desc nulls last, metric, variant, epsilon
+            lateral (values (false, verdict), (true, sitewide_verdict)) scope (sitewide, direction)
+        where (experiment, as_of) = (audit.experiment, audit.as_of) and direction <> 'not_audited'
+        order by array_position('{{increase,decrease}}', direction), segment <> '{ALL}',
+            abs(coalesce(sitewide_delta, delta)) desc, sitewide, metric, variant, epsilon
         limit 1
     ) gravest on true
 """

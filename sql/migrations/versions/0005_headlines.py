@@ -29,12 +29,14 @@ def upgrade() -> None:
             sitewide_delta double precision,
             sitewide_verdict text,
             users_lost boolean,
-            -- Its change in the scope that was flagged: within the experiment, unless only site-wide.
+            -- The graver of its two verdicts, and whether that is the site-wide one.
+            direction text,
             sitewide boolean,
-            impact double precision,
+            -- What lists are ranked by: the site-wide change, else that within the experiment.
+            change double precision,
             primary key (experiment, month)
         );
-        create index on headlines (month, kind, abs(impact));
-        create index on headlines (abs(impact) desc nulls last, experiment) where newest;
+        create index on headlines (month, direction, change);
+        create index on headlines (abs(change) desc nulls last, experiment) where newest;
         create index on headlines (as_of);
     """)
