@@ -36,4 +36,5 @@ with DAG(
         >> step("inequality:check_quality")  # Great Expectations
         >> step("inequality:estimate_impacts")
         >> step("finish:publish_once", task_id="publish", outlets=[review_queue(project)])
+        >> step("finish:deliver_alerts")
     )

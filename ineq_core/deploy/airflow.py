@@ -34,12 +34,12 @@ class Airflow:
     def log(self, name: str) -> Path:
         return self.home / f"{name}.log"
 
-    def start(self, *arguments: str) -> subprocess.Popen[bytes]:
+    def start(self, *arguments: str, **settings: str) -> subprocess.Popen[bytes]:
         """Starts `airflow` in a process group of its own. Its log is named after the command."""
         with self.log(arguments[0]).open("w") as output:
             return subprocess.Popen(
                 [sys.executable, "-m", "airflow", *arguments],
-                env=self.environment,
+                env=self.environment | settings,
                 stdin=subprocess.DEVNULL,
                 stdout=output,
                 stderr=subprocess.STDOUT,

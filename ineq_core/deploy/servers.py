@@ -16,7 +16,7 @@ from typing import Any
 
 import httpx
 
-from ineq_core.deploy.airflow import Airflow
+from ineq_core.deploy.airflow import DAG_ID, Airflow
 from ineq_core.errors import IneqError, InputError
 
 progress = logging.getLogger("ineq.progress")
@@ -24,6 +24,8 @@ progress = logging.getLogger("ineq.progress")
 LOOPBACK = "127.0.0.1"
 ADMIN = {"admin": "admin"}
 _START_SECONDS, _STOP_SECONDS = 600, 30
+# For the processes that would log every request and every parse, for months.
+_QUIET = {"AIRFLOW__LOGGING__LOGGING_LEVEL": "WARNING"}
 
 
 @dataclass
@@ -33,8 +35,20 @@ class Servers:
     passwords: dict[str, str] = field(repr=False)
     processes: dict[str, subprocess.Popen[bytes]] = field(default_factory=dict)
 
-    def start(self, *arguments: str) -> None:
-        self.processes[arguments[0]] = self.airflow.start(*arguments)
+    def start(self, *arguments: str, **settings: str) -> None:
+        self.processes[arguments[0]] = self.airflow.start(*arguments, **settings)
+
+    def start_scheduling(self) -> None:
+        """Returns when the scheduler is at work and knows the audit."""
+        self.start("dag-processor", **_QUIET)
+        self.start("scheduler", "--skip-serve-logs")
+        login = {"Authorization": f"Bearer {self.token()}"}
+        self.wait_until(
+            lambda: (
+                self.health().get("scheduler") == "healthy"
+                and self.request("GET", f"/api/v2/dags/{DAG_ID}", headers=login).is_success
+            )
+        )
 
     def token(self, user: str = "admin") -> str:
         """For the header `Authorization: Bearer`, or the cookie `_token`."""
@@ -79,7 +93,7 @@ class Servers:
 
 @contextmanager
 def api_server(
-    airflow: Airflow, users: Mapping[str, str] = ADMIN, port: int = 0
+    airflow: Airflow, users: Mapping[str, str] = ADMIN, port: int = 0, host: str = LOOPBACK
 ) -> Iterator[Servers]:
     """`users` maps names to roles: viewer, user, op or admin. Port 0 takes a free one."""
     port = free_port(port)
@@ -96,7 +110,7 @@ def api_server(
     airflow.run("db", "migrate")
     try:
         progress.info("Starting Airflow")
-        servers.start("api-server", "--host", LOOPBACK, "--port", str(port))
+        servers.start("api-server", "--host", host, "--port", str(port), **_QUIET)
         servers.wait_until(servers.health)
         yield servers
     finally:

@@ -2,9 +2,12 @@
 
 import logging
 
+from ineq_core.alerts.delivery import Outcome
+from ineq_core.errors import IneqError, listing
+from ineq_core.steps.alerts import send_alerts
 from ineq_core.steps.publish import publish
 from ineq_core.steps.workspace import Workspace
-from ineq_core.store.runs import AlreadyPublished
+from ineq_core.store.runs import AlreadyPublished, Run
 
 progress = logging.getLogger("ineq.progress")
 
@@ -14,3 +17,15 @@ def publish_once(workspace: Workspace, run_key: str) -> None:
         publish(workspace, run_key)
     except AlreadyPublished:
         progress.info("An earlier attempt has published these results")
+
+
+def alert_owners(workspace: Workspace, run_key: str) -> Outcome | None:
+    """A backfill sends nothing, not even what other runs have left in the outbox."""
+    return None if Run.find(workspace.database, run_key).backfill else send_alerts(workspace)
+
+
+def deliver_alerts(workspace: Workspace, run_key: str) -> None:
+    """For the DAG, where nobody reads a warning: a channel's failure fails the task."""
+    outcome = alert_owners(workspace, run_key)
+    if outcome and outcome.states["pending"]:
+        raise IneqError(f"Some alerts were not delivered. {listing(outcome.problems, 3, ' ')}")

@@ -1,12 +1,13 @@
 """Backfills that have not finished. What they published is their record of progress."""
 
 from datetime import date
+from typing import Any
 
 import sqlalchemy as sa
 
 from ineq_core.audit.experiment import Experiment
 from ineq_core.config import Project
-from ineq_core.store.database import execute
+from ineq_core.store.database import execute, fetch
 from ineq_core.store.runs import KEPT_FOR, audit_settings
 
 _DAYS = "daterange(:first, :last, '[]')"
@@ -47,4 +48,19 @@ def end_backfill(connection: sa.Connection, first: date, last: date) -> None:
         f"delete from unfinished_backfills where days <@ {_DAYS}",
         first=first,
         last=last,
+    )
+
+
+def read_at_ends(
+    connection: sa.Connection, table: str, ends: dict[str, date]
+) -> list[dict[str, Any]]:
+    """The rows of `audits` or `impacts` for these experiments, each as of its day."""
+    order = "segment, variant, metric, epsilon" if table == "impacts" else "as_of"
+    return fetch(
+        connection,
+        f"select * from {table} where (experiment, as_of) in"
+        " (select * from unnest(cast(:names as text[]), cast(:days as date[])))"
+        f" order by as_of, experiment, {order}",
+        names=list(ends),
+        days=list(ends.values()),
     )

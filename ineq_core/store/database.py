@@ -2,7 +2,7 @@
 
 import io
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from typing import Any
 
 import pandas as pd
@@ -50,16 +50,30 @@ class Database:
                 "Check INEQ_WAREHOUSE_URL, or in Airflow the connection ineq_warehouse."
             ) from None
 
+    def sibling(self, name: str) -> sa.URL:
+        """Another database on the same server, which is created if it is missing."""
+        with self._errors(), closing(self.connect()) as connection:
+            connection.autocommit = True
+            cursor = connection.cursor()
+            cursor.execute("select from pg_database where datname = %s", [name])
+            if not cursor.rowcount:
+                cursor.execute(f'create database "{name}"')
+        return self.url.set(database=name)
+
     @contextmanager
     def transaction(self, snapshot: bool = False) -> Iterator[sa.Connection]:
         """Bare table names mean ineq's. With `snapshot`, all reads see the same moment."""
+        with self._errors(), self._pool.connect() as connection:
+            # Named, since under a stricter default a writer would not see what it had waited for.
+            level = "REPEATABLE READ" if snapshot else "READ COMMITTED"
+            with connection.execution_options(isolation_level=level).begin():
+                connection.exec_driver_sql(f'set local search_path = "{self.schema}"')
+                yield connection
+
+    @contextmanager
+    def _errors(self) -> Iterator[None]:
         try:
-            with self._pool.connect() as connection:
-                if snapshot:
-                    connection.execution_options(isolation_level="REPEATABLE READ")
-                with connection.begin():
-                    connection.exec_driver_sql(f'set local search_path = "{self.schema}"')
-                    yield connection
+            yield
         except (DBAPIError, psycopg2.Error) as error:
             cause = error.orig if isinstance(error, DBAPIError) else error
             raise IneqError(
