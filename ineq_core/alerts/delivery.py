@@ -8,7 +8,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from ineq_core.alerts.channel import Channel, DeliveryFailed, NobodyToTell
-from ineq_core.alerts.mail import Mail
+from ineq_core.alerts.mail import configured_mail
 from ineq_core.alerts.message import Message, about_faults, about_findings
 from ineq_core.audit.review import CLOSED
 from ineq_core.config import Project
@@ -25,9 +25,8 @@ MAX_FAILURES_IN_A_ROW = 3
 def configured_channels(project: Project) -> list[Channel]:
     if project.embedded:
         return []
-    channels: list[Channel] = []
-    if url := os.environ.get("INEQ_SMTP_URL", "").strip():
-        channels.append(Mail(url, project.alerts))
+    mail = configured_mail(project)
+    channels: list[Channel] = [mail] if mail else []
     if urls := os.environ.get("INEQ_CHANNEL_URLS", "").split():
         from ineq_core.alerts.team import TeamChannel  # Apprise is slow to load
 

@@ -1,5 +1,6 @@
 """Mail to an experiment's owner, or else to the fallback."""
 
+import os
 import smtplib
 import ssl
 from collections.abc import Iterator
@@ -13,6 +14,7 @@ from urllib.parse import unquote, urlsplit
 from ineq_core.alerts.channel import DeliveryFailed, NobodyToTell
 from ineq_core.alerts.message import Message
 from ineq_core.audit.wording import one_line
+from ineq_core.config import Project
 from ineq_core.config.alerts import Alerts, addresses
 
 TIMEOUT_SECONDS = 30
@@ -72,6 +74,10 @@ class Server:
                 smtp.quit()
 
 
+class RecipientsUnknown(DeliveryFailed):
+    """The server refused every recipient for good."""
+
+
 class Mail:
     key = "mail"
 
@@ -81,41 +87,52 @@ class Mail:
         self._sender = [*addresses(settings.sender), *self._fallback, "ineq@localhost"][0]
 
     def send(self, message: Message) -> list[str]:
-        owners = addresses(message.owner)
-        if not (owners or self._fallback):
+        if owners := addresses(message.owner):
+            try:
+                return self.post(owners, message.subject, message.text())
+            except RecipientsUnknown:
+                if not self._fallback:
+                    raise
+        if not self._fallback:
             whose = "It has no usable owner, and " if message.about_experiment else ""
             raise NobodyToTell(f"Not mailed. {whose}alerts.fallback is not set.")
-        server = Server.parse(self._url)
-        try:
-            with server.session() as smtp:
-                if owners:
-                    try:
-                        return self._submit(smtp, message, owners)
-                    except smtplib.SMTPRecipientsRefused as refusal:
-                        if not self._fallback or min(refusal.recipients.values())[0] < 500:
-                            raise
-                return self._submit(smtp, _for_fallback(message), self._fallback)
-        except UnicodeError:
-            raise DeliveryFailed(
-                "INEQ_SMTP_URL needs a valid host name, and a login in ASCII."
-            ) from None
-        except OSError as error:
-            raise DeliveryFailed(
-                f"Mail through {server.host}:{server.port} failed: {_cause(error)}."
-            ) from None
+        return self.post(self._fallback, message.subject, _for_fallback(message).text())
 
-    def _submit(self, smtp: smtplib.SMTP, message: Message, recipients: list[str]) -> list[str]:
+    def post(
+        self, recipients: list[str], subject: str, text: str, html: str | None = None
+    ) -> list[str]:
+        """Sends one mail, and returns the recipients that the server accepted."""
         mail = EmailMessage()
         # The library would decode an "encoded word" in a name, line breaks included.
-        mail["Subject"] = message.subject.replace("=?", "= ?")
+        mail["Subject"] = one_line(subject).replace("=?", "= ?")
         mail["From"] = self._sender
         mail["To"] = ", ".join(recipients)
         mail["Date"] = formatdate(usegmt=True)
         mail["Message-ID"] = make_msgid(domain=self._sender.partition("@")[2])
         mail["Auto-Submitted"] = "auto-generated"
-        mail.set_content(message.text(), cte="quoted-printable")
-        refused = smtp.send_message(mail, self._sender, recipients)
+        mail.set_content(text, cte="quoted-printable")
+        if html:
+            mail.add_alternative(html, subtype="html", cte="quoted-printable")
+        server = Server.parse(self._url)
+        try:
+            with server.session() as smtp:
+                refused = smtp.send_message(mail, self._sender, recipients)
+        except UnicodeError:
+            raise DeliveryFailed(
+                "INEQ_SMTP_URL needs a valid host name, and a login in ASCII."
+            ) from None
+        except OSError as error:
+            codes = [code for code, _ in getattr(error, "recipients", {}).values()]
+            failure = RecipientsUnknown if codes and min(codes) >= 500 else DeliveryFailed
+            where = f"{server.host}:{server.port}"
+            raise failure(f"Mail through {where} failed: {_cause(error)}.") from None
         return [address for address in recipients if address not in refused]
+
+
+def configured_mail(project: Project) -> Mail | None:
+    """None without a server, and for an embedded project: the demo's owners are made up."""
+    url = os.environ.get("INEQ_SMTP_URL", "").strip()
+    return Mail(url, project.alerts) if url and not project.embedded else None
 
 
 def _for_fallback(message: Message) -> Message:

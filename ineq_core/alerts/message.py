@@ -3,7 +3,6 @@
 import shlex
 from dataclasses import dataclass
 from datetime import date
-from urllib.parse import urlencode
 
 from ineq_core.audit.wording import INDEX_EXPLAINED, Reading, Row, Tone, one_line, read_finding
 from ineq_core.config.alerts import Alerts
@@ -44,7 +43,7 @@ def about_findings(review: Row, findings: list[Row], settings: Alerts) -> Messag
         paragraphs.append(INDEX_EXPLAINED)
     closing = [
         f"What to do: {lead.next_step}",
-        f"The review: {settings.review_url}/experiment?{urlencode({'name': name})}",
+        f"The review: {settings.review_link(name)}",
     ]
     if name.isprintable() and not name.startswith("-"):
         closing.append(f"In a terminal: ineq review show {shlex.quote(name)}")

@@ -3,6 +3,7 @@
 import re
 from email.utils import getaddresses
 from typing import Annotated
+from urllib.parse import urlencode
 
 from pydantic import AfterValidator, Field
 
@@ -46,5 +47,9 @@ def _base_url(text: str) -> str:
 class Alerts(Section):
     sender: Annotated[str, AfterValidator(_one_address)] | None = None
     fallback: Annotated[str, AfterValidator(_some_addresses)] | None = None
+    digest: Annotated[str, AfterValidator(_some_addresses)] | None = None
     review_url: Annotated[str, AfterValidator(_base_url)] = "http://127.0.0.1:8000"
     retry_days: int = Field(14, ge=1, le=365)
+
+    def review_link(self, experiment: str) -> str:
+        return f"{self.review_url}/experiment?{urlencode({'name': experiment})}"

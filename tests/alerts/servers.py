@@ -44,7 +44,7 @@ class MailServer(AbstractContextManager):
         mail = message_from_bytes(envelope.content, policy=policy.default)
         mail.recipients = envelope.rcpt_tos
         mail.encrypted = server.transport.get_extra_info("ssl_object") is not None
-        mail.text = mail.get_content().replace("\r\n", "\n")
+        mail.text = mail.get_body(["plain"]).get_content().replace("\r\n", "\n")
         self.mails.append(mail)
         return "250 OK"
 
