@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
-from ineq_core.audit import disparities
 from ineq_core.audit.checks import WITHHOLDS_VERDICTS
 from ineq_core.audit.experiment import ALL
+from ineq_core.audit.fairness import verdicts as disparities
 from ineq_core.audit.strata import Design
 from ineq_core.config import Thresholds
 from ineq_core.stats import budget
@@ -65,15 +65,21 @@ class Budget:
 
 
 def judge(
-    designs: list[Design], checks: pd.DataFrame, impacts: pd.DataFrame, thresholds: Thresholds
+    designs: list[Design],
+    checks: pd.DataFrame,
+    impacts: pd.DataFrame,
+    thresholds: Thresholds,
+    fairness: pd.DataFrame | None = None,
 ) -> Results:
     spending = Budget(designs, checks, thresholds)
     audit = impacts["audit"]
     smallest = {"": thresholds.min_delta, "sitewide_": thresholds.min_sitewide_delta}
     blocked = {scope: spending.obstacles(audit, impacts[f"{scope}obstacle"]) for scope in smallest}
-    adjusted = spending.adjust(
-        [(audit, impacts[f"{scope}p_value"].where(blocked[scope].isna())) for scope in smallest]
-    )
+    tests = [(audit, impacts[f"{scope}p_value"].where(blocked[scope].isna())) for scope in smallest]
+    if fairness is None or fairness.empty:
+        adjusted, fairness = spending.adjust(tests), disparities.no_rows()
+    else:
+        adjusted, fairness = _with_fairness(spending, tests, fairness)
     impacts = impacts.assign(alpha=audit.map(spending.share) * thresholds.alpha)
     for (scope, minimum), p_adjusted in zip(smallest.items(), adjusted, strict=True):
         delta, significant = impacts[f"{scope}delta"], p_adjusted <= thresholds.alpha
@@ -88,7 +94,25 @@ def judge(
         constant = reason.isna() & p_adjusted.isna()
         impacts[f"{scope}reason"] = reason.mask(constant, "Nothing varies, so there is no p-value.")
     impacts["reason"] = _joined(impacts["reason"], _reading(impacts), impacts["note"])
-    return Results(designs, checks, impacts)
+    return Results(designs, checks, impacts, fairness)
+
+
+def judge_alone(design: Design, fairness: pd.DataFrame, thresholds: Thresholds) -> pd.DataFrame:
+    """Fairness indices that have the budget to themselves."""
+    no_checks = pd.DataFrame(columns=["audit", "segment", "check_name", "severity", "detail"])
+    return _with_fairness(Budget([design], no_checks, thresholds), [], fairness)[1]
+
+
+def _with_fairness(
+    spending: Budget, tests: list[tuple[pd.Series, pd.Series]], rows: pd.DataFrame
+) -> tuple[list[pd.Series], pd.DataFrame]:
+    """Adjusts `tests` in one family with those of the fairness indices, and judges the latter."""
+    blocked = spending.obstacles(rows["audit"], rows["obstacle"])
+    adjusted = spending.adjust(
+        tests + [(rows["audit"], p_value) for p_value in disparities.tests(rows, blocked)]
+    )
+    alpha = spending.thresholds.alpha
+    return adjusted[: len(tests)], disparities.judged(rows, blocked, adjusted[len(tests) :], alpha)
 
 
 def _reading(impacts: pd.DataFrame) -> pd.Series:

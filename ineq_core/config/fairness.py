@@ -22,7 +22,7 @@ Crossing = Annotated[list[str], Field(min_length=2, max_length=3)]
 
 class AttributeSettings(Section):
     min_gap: Gap = 0.05
-    """How far from the others a group must be: points of a rate, or a share of their mean."""
+    """How far from the others a group must be: points of a rate, or a share of the mean."""
     max_groups: GroupCount = 20
     bands: GroupCount | Edges = 5
     """How many bands of equal size a numeric attribute gets, or the values at which they begin."""

@@ -5,6 +5,7 @@ import logging
 from ineq_core.audit.verdicts import judge
 from ineq_core.steps.workspace import Workspace
 from ineq_core.store.database import lock
+from ineq_core.store.headlines import refresh_headlines
 from ineq_core.store.results import replace_results
 from ineq_core.store.reviews import record_findings
 
@@ -18,5 +19,7 @@ def publish(workspace: Workspace, run_key: str) -> None:
     with workspace.database.transaction() as connection:
         lock(connection, "publish")
         replace_results(connection, run, results, project)
+        names = (design.experiment.name for design in results.designs)
+        refresh_headlines(connection, names, run.whole_day)
         record_findings(connection, run, results, project)
         run.end(connection)

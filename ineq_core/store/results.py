@@ -1,6 +1,5 @@
 """Writes a run's results over those that they replace, and reads them back."""
 
-import hashlib
 from datetime import date
 from typing import Any
 
@@ -12,7 +11,7 @@ from ineq_core.audit.findings import findings, gravest_kinds
 from ineq_core.audit.verdicts import Results
 from ineq_core.config import Project
 from ineq_core.store.database import copy_into, execute, fetch
-from ineq_core.store.runs import Run
+from ineq_core.store.runs import Run, audit_settings
 
 # The table behind each view, whose name is also that of a field of `Results`.
 TABLES = {"checks": "check_results", "impacts": "impact_results", "fairness": "fairness_results"}
@@ -29,20 +28,31 @@ def replace_results(
     audits = _audits(results).assign(
         settings_id=_record_settings(connection, project), audited_at=run.started_at
     )
+    # A slow run must not overwrite one that began later.
+    deletions = "".join(
+        f", old_{view} as (delete from {table} where (as_of, experiment) in (table replaced))"
+        for view, table in TABLES.items()
+    )
+    later = fetch(
+        connection,
+        "with covered as (select as_of, experiment, audited_at from audits"
+        "   where as_of = :day or (as_of, experiment) in"
+        "   (select * from unnest(cast(:days as date[]), cast(:names as text[])))),"
+        " replaced as (delete from audits where (as_of, experiment) in"
+        "   (select as_of, experiment from covered where audited_at <= :began)"
+        f"  returning as_of, experiment){deletions}"
+        " select as_of, experiment from covered where audited_at > :began",
+        day=run.whole_day,
+        days=audits["as_of"].tolist(),
+        names=audits["experiment"].tolist(),
+        began=run.started_at,
+    )
     keys = audits[["as_of", "experiment"]]
-    for table in ("audits", *TABLES.values()):
-        execute(connection, f"delete from {table} where as_of = :day", day=run.whole_day)
-        execute(
-            connection,
-            f"delete from {table} where (as_of, experiment) in"
-            " (select * from unnest(cast(:days as date[]), cast(:names as text[])))",
-            days=keys["as_of"].tolist(),
-            names=keys["experiment"].tolist(),
-        )
-    if results.designs:
-        copy_into(connection, "audits", audits)
+    keys = keys[~pd.MultiIndex.from_frame(keys).isin([tuple(row.values()) for row in later])]
+    if len(keys):
+        copy_into(connection, "audits", audits.loc[keys.index])
         for view, table in TABLES.items():
-            copy_into(connection, table, getattr(results, view).join(keys, on="audit"))
+            copy_into(connection, table, getattr(results, view).join(keys, "audit", "inner"))
 
 
 def read_view(
@@ -58,8 +68,7 @@ def read_view(
 
 
 def _record_settings(connection: sa.Connection, project: Project) -> str:
-    settings = project.model_dump_json(by_alias=True, exclude={"alerts", "schedule", "engine"})
-    settings_id = hashlib.sha256(settings.encode()).hexdigest()[:16]
+    settings_id, settings = audit_settings(project)
     execute(
         connection,
         "insert into audit_settings values (:id, :settings) on conflict do nothing",

@@ -1,0 +1,1 @@
+"""From counts of offers to the rows of the `fairness` view."""

@@ -1,0 +1,176 @@
+"""The rows of one index in one arm, before the error budget is spent."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ineq_core.audit.fairness.indices import EMPTY
+from ineq_core.audit.fairness.readings import IndexReading, Reading
+from ineq_core.audit.fairness.tables import Arm
+from ineq_core.stats.fairness.estimates import Estimate
+from ineq_core.stats.sums import Floats
+
+Row = dict[str, Any]
+
+# Among gaps that are this sure, the widest is named; a noisy small group must not win by luck.
+_SURE = 0.001
+
+
+class Comparison(NamedTuple):
+    """A treatment and control, with their strata weighed alike."""
+
+    treatment: Arm
+    control: Arm
+    no_offers_p_value: float | None
+    """Set if control makes next to no offers: the chance of that, were the arms alike."""
+
+
+class IndexRows:
+    def __init__(self, reading: Reading, attribute: str, min_gap: float, fewest: int) -> None:
+        self.reading, self.attribute = reading, attribute
+        self.min_gap, self.fewest = min_gap, fewest
+        self.names = reading.arm.table.groups
+        self.compared = np.flatnonzero(reading.compared) if reading.comparable else np.arange(0)
+        self.summary: Row = {"n": int(reading.n[reading.compared].sum())}
+        self.groups: list[Row] = []
+        if isinstance(reading, IndexReading):
+            self.groups = self._group_rows(reading)
+        if reading.comparable:
+            self._summarise()
+        else:
+            self.summary["obstacle"] = self._too_few
+
+    @property
+    def _too_few(self) -> str:
+        return f"Fewer than two groups have the {self.fewest} units that this index needs."
+
+    @property
+    def _p_value(self) -> Floats:
+        """Those of the gaps that reach the minimum size."""
+        return np.where(np.abs(self.reading.gap) >= self.min_gap, self.reading.p_value, np.nan)
+
+    def compare(self, comparison: Comparison) -> None:
+        """Adds the change against control, and the test of whether the disparity has widened."""
+        reading = self.reading
+        if comparison.no_offers_p_value is not None:
+            self.summary |= {
+                "change_p_value": np.maximum(
+                    comparison.no_offers_p_value, self.summary.get("p_value", np.nan)
+                ),
+                "if_queued": "Control makes no offers."
+                if not comparison.control.makes_offers
+                else "Control makes next to no offers.",
+            }
+            return
+        arms = comparison.treatment, comparison.control
+        treated, untreated = (reading.over(arm, reading.compared) for arm in arms)
+        both = treated.large & untreated.large
+        change = None
+        if (both & reading.compared).sum() >= 2:
+            after, before = (reading.over(arm, both & reading.compared).summary for arm in arms)
+            change = after.minus(before)
+            self.summary |= _changes(before, change)[0]
+        if isinstance(treated, IndexReading) and isinstance(untreated, IndexReading):
+            changes = _changes(untreated.groups, treated.groups.minus(untreated.groups))
+            for group in np.flatnonzero(both):
+                self.groups[group] |= changes[group]
+        # A spread that has clearly shrunk is not blamed, even if one group's gap has grown.
+        if reading.comparable and not self.summary.get("change_ci_high", 0) < 0:
+            self._test_widening(treated, untreated, change)
+
+    def _test_widening(self, treated: Reading, untreated: Reading, change: Estimate | None) -> None:
+        wider = treated.wider_p_value(untreated, change)
+        if self.groups:
+            for row, group in enumerate(self.compared):
+                self.groups[group]["change_p_value"] = wider[row, 0]
+        both = np.maximum(self._p_value, wider)
+        if np.isnan(both).all():
+            return
+        row, question = np.unravel_index(np.nanargmin(both), both.shape)
+        group = self.compared[row]
+        sentence = f"The gap of '{self.names[group]}' is wider than in control"
+        if untreated.large[group] and untreated.n[self.compared].sum() >= (
+            untreated.n[group] + self.fewest
+        ):
+            after, before = (each.figures(int(row), int(question)) for each in (treated, untreated))
+            sentence += ": {} against {}, where control has {} against {}".format(*after, *before)
+        self.summary["change_p_value"] = min(1.0, both[row, question] * self.reading.tests)
+        self.summary["if_queued"] = f"{sentence}."
+
+    def _group_rows(self, reading: IndexReading) -> list[Row]:
+        rows = _values(reading.groups)
+        for group, row in enumerate(rows):
+            n = int(reading.n[group])
+            row |= {"group_name": self.names[group], "n": n, "hidden": n < self.fewest}
+            if n == 0:
+                empty = (
+                    name for name in reading.index.terms if not reading.arm.tallies[name].n[group]
+                )
+                row["obstacle"] = EMPTY[next(empty)]
+            elif n < self.fewest:
+                row["obstacle"] = f"Under {self.fewest} units, so it stays out of the summaries."
+            elif not reading.compared[group]:
+                row["obstacle"] = "Units without the attribute stay out of the summaries."
+            elif not reading.comparable:
+                row["obstacle"] = self._too_few
+        for position, group in enumerate(self.compared):
+            p_value = reading.p_value[position, 0]
+            rows[group] |= {
+                "p_value": p_value,
+                "p_among_groups": p_value * reading.tests,
+                "sizeable": abs(reading.gap[position, 0]) >= self.min_gap,
+                "if_flagged": self._sentence(position, 0, "stands apart"),
+            }
+        return rows
+
+    def _summarise(self) -> None:
+        reading, p_value = self.reading, self._p_value
+        self.summary |= _values(reading.summary)[0]
+        sizeable = not np.isnan(p_value).all()
+        p_value = p_value if sizeable else reading.p_value
+        if np.isnan(p_value).all():
+            return
+        p_value = np.nan_to_num(p_value * reading.tests, nan=np.inf)
+        questions, by_group = p_value.argmin(axis=1), p_value.min(axis=1)
+        size = np.abs(reading.gap[np.arange(len(questions)), questions])
+
+        def foremost(rows: np.ndarray) -> int:
+            return int(min(rows, key=lambda r: (max(by_group[r], _SURE), -size[r])))
+
+        everyone = np.arange(len(questions))
+        worst = foremost(everyone[reading.worse_off] if reading.worse_off.any() else everyone)
+        is_error = isinstance(reading, IndexReading) and reading.index.is_error
+        sentences = [
+            self._sentence(
+                worst, questions[worst], "is misjudged most" if is_error else "is served worst"
+            )
+        ]
+        if by_group[worst] > _SURE and (apart := foremost(everyone)) != worst and len(size) > 2:
+            sentences.append(self._sentence(apart, questions[apart], "stands apart"))
+        self.summary |= {
+            "p_value": min(1.0, by_group.min()),
+            "sizeable": sizeable,
+            "worst_group": self.names[self.compared[worst]],
+            "if_flagged": " ".join(sentences),
+        }
+
+    def _sentence(self, row: int, question: int, verb: str) -> str:
+        name, phrase = self.names[self.compared[row]], self.reading.phrase(row, question)
+        return f"By {self.attribute}, '{name}' {verb}: {phrase} in the other groups."
+
+
+def _values(estimate: Estimate) -> list[Row]:
+    low, high = estimate.interval
+    return _records(value=estimate.value, ci_low=low, ci_high=high, noise=estimate.noise)
+
+
+def _changes(control: Estimate, change: Estimate) -> list[Row]:
+    low, high = change.interval
+    return _records(
+        value_control=control.value, change=change.value, change_ci_low=low, change_ci_high=high
+    )
+
+
+def _records(**columns: Floats) -> list[Row]:
+    lists = [np.atleast_1d(column).tolist() for column in columns.values()]
+    return [dict(zip(columns, row, strict=True)) for row in zip(*lists, strict=True)]

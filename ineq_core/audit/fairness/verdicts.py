@@ -1,0 +1,117 @@
+"""Verdicts on the fairness indices, once the error budget has been spent."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ineq_core.audit.fairness.indices import TITLES
+
+_NUMBERS = ["value", "ci_low", "ci_high", "noise"]
+_CHANGES = ["value_control", "change", "change_ci_low", "change_ci_high"]
+COLUMNS = {
+    **dict.fromkeys(["variant", "attribute", "index_name", "group_name"], "object"),
+    **dict.fromkeys(_NUMBERS[:3], "float"),
+    **dict.fromkeys(["verdict", "reason", "family"], "object"),
+    "n": "Int64",
+    "hidden": "bool",
+    **dict.fromkeys(["noise", *_CHANGES], "float"),
+    **dict.fromkeys(["p_value", "p_adjusted", "change_p_value", "change_p_adjusted"], "float"),
+    "worst_group": "object",
+    "queued": "bool",
+    "note": "object",
+    **dict.fromkeys(["position", "audit"], "int"),
+}
+"""Those of the view, with `audit` for its first two."""
+_FOR_JUDGING = {
+    **dict.fromkeys(["obstacle", "summary", "if_flagged", "if_queued"], "object"),
+    **dict.fromkeys(["sizeable", "treatment"], "bool"),
+    "p_among_groups": "float",
+}
+_TEST = ["audit", "variant", "attribute", "summary"]
+
+
+def no_rows() -> pd.DataFrame:
+    return unjudged([])[list(COLUMNS)]
+
+
+def unjudged(rows: list[dict[str, Any]]) -> pd.DataFrame:
+    """The rows in reading order, with every column. A value that does not exist has no interval."""
+    first: dict[Any, int] = {}
+    for row in rows:
+        first.setdefault((row["audit"], row["attribute"]), len(first))
+        first.setdefault((row["audit"], row["attribute"], row["variant"]), len(first))
+    order = {name: place for place, name in enumerate(TITLES)}
+    rows = sorted(
+        rows,
+        key=lambda row: (
+            first[row["audit"], row["attribute"], row["variant"]],
+            order[row["index_name"]],
+        ),
+    )
+    for position, row in enumerate(rows):
+        row["position"] = position
+        for names in (_NUMBERS, _CHANGES):
+            if not np.isfinite([row.get(name, np.nan) for name in names[:2]]).all():
+                row |= dict.fromkeys(names[row["index_name"] in ("EDPD", "FDPD") :], np.nan)
+    return pd.DataFrame(
+        {
+            name: pd.Series(
+                [row.get(name, False if kind == "bool" else None) for row in rows], dtype=kind
+            )
+            for name, kind in (COLUMNS | _FOR_JUDGING).items()
+        }
+    )
+
+
+def tests(rows: pd.DataFrame, blocked: pd.Series) -> list[pd.Series]:
+    """The p-values that spend the budget. A summary's already answers for all its groups."""
+    spends = rows["group_name"].isna() & blocked.isna()
+    return [rows["p_value"].where(spends), rows["change_p_value"].where(spends)]
+
+
+def judged(
+    rows: pd.DataFrame, blocked: pd.Series, adjusted: list[pd.Series], alpha: float
+) -> pd.DataFrame:
+    """`adjusted` holds the adjusted p-values of `tests`."""
+    p_adjusted, change_p_adjusted = adjusted
+    is_summary, audited = rows["group_name"].isna(), blocked.isna()
+    # A group is held to the same factor as its summary, and is never flagged without it.
+    summaries = rows.assign(floor=p_adjusted, factor=p_adjusted / rows["p_value"])[is_summary]
+    own = rows[_TEST].merge(summaries.dropna(subset="floor"), how="left", on=_TEST)
+    of_groups = np.maximum(rows["p_among_groups"] * own["factor"], own["floor"]).clip(upper=1)
+    p_adjusted = p_adjusted.where(is_summary, of_groups.where(audited))
+
+    significant = p_adjusted <= alpha
+    flagged = significant & rows["sizeable"]
+    queued = flagged & (change_p_adjusted <= alpha)
+    blame = np.select(
+        [
+            queued,
+            rows["treatment"] & (rows["change"].notna() | change_p_adjusted.notna()),
+            rows["treatment"],
+        ],
+        [
+            " " + rows["if_queued"].fillna(""),
+            " It is not significantly larger than in control, so the experiment is not blamed.",
+            " Control has too few such units to compare with, so the experiment is not blamed.",
+        ],
+        "",
+    )
+    reason = np.select(
+        [~audited, flagged, significant, rows["p_value"].isna()],
+        [
+            blocked,
+            rows["if_flagged"].fillna("") + blame,
+            "The gap is under the minimum size, fairness.min_gap.",
+            "Nothing varies, so there is no p-value.",
+        ],
+        None,
+    )
+    return rows.assign(
+        verdict=np.select([~audited, flagged], ["not_audited", "disparity"], "no_evidence"),
+        reason=reason,
+        p_adjusted=p_adjusted,
+        change_p_adjusted=change_p_adjusted,
+        queued=queued,
+    )[list(COLUMNS)]

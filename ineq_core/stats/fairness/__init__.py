@@ -1,0 +1,1 @@
+"""The marketing fairness indices and their inference, from counts alone."""
