@@ -1,0 +1,1 @@
+"""`make bench` and `make calibration`. Their figures stand in docs/."""

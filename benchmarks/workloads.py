@@ -129,7 +129,8 @@ def _experiment(
         before = moment < days // 2
         arm[before] = random.choice(len(arms), before.sum(), p=early / early.sum())
     again = random.integers(size, size=size // 8)
-    crossed = random.random(len(again)) < 0.01
+    # The literal plan cannot tell a move from a crossover, so ramps have neither.
+    crossed = random.random(len(again)) < (0 if ramped else 0.01)
     unit = np.r_[unit, unit[again]]
     arm = np.r_[arm, (arm[again] + crossed) % len(arms)]
     moment = np.r_[moment, random.uniform(moment[again], days)]

@@ -3,7 +3,8 @@ with labels as (
     select
         period, variant, segment,
         {% if bundled %}
-        sum(logged) as logged, sum(complete) as complete
+        sum(cardinality(unit_ids)) as logged,
+        coalesce(sum(cardinality(unit_ids)) filter (where bucket is not null), 0) as complete
         {% else %}
         count(*) as logged, count(unit_id) as complete
         {% endif %}

@@ -2,25 +2,32 @@
 -- Units are first grouped by their bits in a pack of experiments, so that a unit's values are
 -- added once for each pack. The few thousand cells are then added up for each experiment.
 {% from "macros.sql" import power_sums %}
-with cells as (
+with enrolled as (
+    select members.word, members.bits, unit_values.*
+    from {{ members }} as members
+    left join {{ unit_values }} as unit_values on unit_values.unit_id = members.unit_id
+    where
+        {% for word, mask in words %}
+        {% if not loop.first %}or {% endif %}members.word = {{ word }} and (members.bits & {{ mask }}) <> 0
+        {% endfor %}
+    {% if dialect == "postgres" %}
+    offset 0  -- keeps the planner from looking a unit up again for each pack
+    {% endif %}
+),
+cells as (
     select
         packs.pack,
-        members.bits & packs.mask as cell,
-        coalesce(unit_values.listed_{{ v }}, 0) > 0 as listed,
-        coalesce(unit_values.faults_{{ v }}, 0) as faults,
+        enrolled.bits & packs.mask as cell,
+        coalesce(listed_{{ v }}, 0) > 0 as listed,
+        coalesce(faults_{{ v }}, 0) as faults,
         count(*) as n
         {%- for position, _ in view.series %},
 {{ power_sums("x_%d_%d" % (v, position), "y_%d_%d" % (v, loop.index0), loop.index0) }}
         {%- endfor %}
 
-    from {{ members }} as members
-    left join {{ unit_values }} as unit_values on unit_values.unit_id = members.unit_id
+    from enrolled
     join {{ packs }} as packs (pack, word, mask)
-        on packs.word = members.word and (members.bits & packs.mask) <> 0
-    where
-        {% for word, mask in words %}
-        {% if not loop.first %}or {% endif %}members.word = {{ word }} and (members.bits & {{ mask }}) <> 0
-        {% endfor %}
+        on packs.word = enrolled.word and (enrolled.bits & packs.mask) <> 0
     group by 1, 2, 3, 4
 )
 select

@@ -1,4 +1,4 @@
--- Conflicts, settled by their first assignment, as further rows of the fold.
+-- Selective scan. Conflicts, settled by their first assignment, as further rows of the fold.
 select
     firsts.unit_id,
     firsts.word,

@@ -107,6 +107,11 @@ class Project(Section):
 
     _folder: Path = PrivateAttr(default_factory=Path.cwd)
 
+    @model_validator(mode="after")
+    def _known_attributes(self) -> Self:
+        self.fairness.audited(self.attributes)
+        return self
+
     @property
     def folder(self) -> Path:
         """Where the project file is. Relative paths and the embedded database start here."""

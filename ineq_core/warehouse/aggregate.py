@@ -2,10 +2,9 @@
 
 import logging
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from concurrent.futures import Future
 from dataclasses import replace
-from functools import partial
 from itertools import chain
 
 import pandas as pd
@@ -36,17 +35,18 @@ def aggregate(engine: Engine, sources: Sources, experiments: list[Experiment]) -
     for audit, experiment in enumerate(experiments):
         if not experiment.problem:
             windows[experiment.window].append(audit)
-    tasks: list[Callable[[], object]] = [
-        partial(plan.fold, experiments),
-        partial(plan.sum_windows, windows),
-        partial(source_days, engine, sources, list(windows)),
-    ]
-    _, sums, days = engine.side_by_side(lambda task: task(), tasks)
-    assert isinstance(sums, list) and isinstance(days, pd.DataFrame)
+    days: list[pd.DataFrame] = []
+    sums: list[ViewSums] = []
+
+    def read_facts() -> None:
+        days.append(source_days(engine, sources, list(windows)))
+        sums.extend(plan.sum_windows(windows))
+
+    engine.side_by_side(lambda task: task(), [lambda: plan.fold(experiments), read_facts])
     units, power_sums, series = combine(sums, plan.members.fields)
     repeated = series["repeated"].gt(0).any()
     conflicts = attribute_conflicts(engine, sources, list(windows)) if repeated else {}
-    return Totals(plan.members.designs, units, power_sums, series, days, conflicts)
+    return Totals(plan.members.designs, units, power_sums, series, days[0], conflicts)
 
 
 class _Plan:

@@ -30,6 +30,7 @@ _SETTINGS = {
     "DateStyle": "ISO",
     "extra_float_digits": "3",
 }
+_SELECTIVE_SCAN = "-- Selective scan."
 _TYPES = {
     pa.int32(): "integer",
     pa.int64(): "bigint",
@@ -174,7 +175,10 @@ class PostgresEngine(Engine):
             return pd.DataFrame.from_records(cursor.fetchall(), columns=names, coerce_float=True)
 
     def _create(self, table: str, sql: str) -> None:
+        # Postgres's own parallel plans help a scan that keeps few rows, and slow a large grouping.
+        extra = self.workers - 1 if _SELECTIVE_SCAN in sql.partition("\n")[0] else 0
         self._execute(
+            f"set local max_parallel_workers_per_gather = {extra};"
             f"create unlogged table {table} with (autovacuum_enabled = false) as {sql}\n;"
             f"set local default_statistics_target = 5; analyze {table}"
         )

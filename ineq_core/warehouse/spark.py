@@ -2,38 +2,43 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from urllib.parse import urlsplit
 
 import pandas as pd
 import pyarrow as pa
 from py4j.protocol import Py4JError
 from pyspark.errors import AnalysisException, PySparkException
+from pyspark.logger import PySparkLogger
 from pyspark.sql import DataFrame, SparkSession
 
 from ineq_core.config import Project
 from ineq_core.warehouse import files
 from ineq_core.warehouse.engine import BadData, Engine, MissingTable, QueryError
 
+LOCAL_MEMORY_MB = 4096
 
-def session(master: str, memory_mb: int) -> SparkSession:
+
+def session(project: Project) -> SparkSession:
+    """A session of our own, which keeps our settings and views from others on the same Spark."""
+    # Every error reaches the user as ineq's own message, and a missing optional source is none.
+    PySparkLogger.getLogger("SQLQueryContextLogger").disabled = True
+    master = project.engine.master
     builder = SparkSession.builder.appName("ineq")
     if master.startswith("sc://"):
-        return builder.remote(master).create()
-    if master.startswith("local"):
-        builder = builder.config(
-            map={
-                "spark.driver.bindAddress": "127.0.0.1",
-                "spark.driver.host": "127.0.0.1",
-                "spark.driver.memory": f"{max(memory_mb, 4096)}m",
-            }
-        )
-    quiet = {"spark.ui.enabled": "false", "spark.ui.showConsoleProgress": "false"}
-    # A session of our own keeps our settings and views from whoever else uses this Spark.
-    return (
-        builder.master(master)
-        .config(map={**quiet, "spark.log.level": "OFF"})
-        .getOrCreate()
-        .newSession()
-    )
+        spark = builder.remote(master).create()
+    else:
+        settings = {"spark.ui.enabled": "false", "spark.ui.showConsoleProgress": "false"}
+        if master.startswith("local") or urlsplit(master).hostname in ("localhost", "127.0.0.1"):
+            settings |= dict.fromkeys(
+                ["spark.driver.bindAddress", "spark.driver.host"], "127.0.0.1"
+            )
+        if master.startswith("local"):
+            settings["spark.driver.memory"] = f"{max(project.engine.memory_mb, LOCAL_MEMORY_MB)}m"
+        builder = builder.master(master).config(map={**settings, "spark.log.level": "OFF"})
+        spark = builder.getOrCreate().newSession()
+    spark.conf.set("spark.sql.session.timeZone", project.timezone.key)
+    spark.conf.set("spark.sql.ansi.enabled", "true")
+    return spark
 
 
 class SparkEngine(Engine):
@@ -45,13 +50,7 @@ class SparkEngine(Engine):
         super().__init__(project)
         self._kept: dict[str, DataFrame] = {}
         with self._errors():
-            self._spark = session(project.engine.master, project.engine.memory_mb)
-            for name, value in {
-                "spark.sql.session.timeZone": project.timezone.key,
-                "spark.sql.ansi.enabled": "true",
-                "spark.sql.execution.arrow.pyspark.enabled": "true",
-            }.items():
-                self._spark.conf.set(name, value)
+            self._spark = session(project)
 
     def close(self) -> None:
         for table in list(self._kept):
@@ -86,6 +85,11 @@ class SparkEngine(Engine):
         except Py4JError as error:
             raise QueryError(f"Spark failed: {' '.join(str(error).splitlines()[:2])}") from None
 
+    def _query(self, sql: str) -> DataFrame:
+        # Tags are kept for each thread. They let `_cancel` stop our jobs and no one else's.
+        self._spark.addTag(self.key)
+        return self._spark.sql(sql)
+
     def _describe(self, sql: str) -> dict[str, str]:
         # Spark's plain timestamp is an instant, which the other engines call "with time zone".
         return {
@@ -94,11 +98,11 @@ class SparkEngine(Engine):
         }
 
     def _fetch(self, sql: str) -> pd.DataFrame:
-        rows = self._spark.sql(sql)
+        rows = self._query(sql)
         return pd.DataFrame.from_records(rows.collect(), columns=rows.columns, coerce_float=True)
 
     def _create(self, table: str, sql: str) -> None:
-        self._kept[table] = self._spark.sql(sql).localCheckpoint()
+        self._kept[table] = self._query(sql).localCheckpoint()
         self._kept[table].createOrReplaceTempView(table)
 
     def _load(self, table: str, rows: pa.Table) -> None:
@@ -110,4 +114,4 @@ class SparkEngine(Engine):
         self._spark.catalog.dropTempView(table)
 
     def _cancel(self) -> None:
-        self._spark.interruptAll()
+        self._spark.interruptTag(self.key)

@@ -3,8 +3,6 @@
 select
     period, variant, segment,
     {{ unit_hash }} & {{ buckets - 1 }} as bucket,
-    count(*) as logged,
-    count(unit_id) as complete,
     array_agg(unit_id) as unit_ids
 from {{ exposures }} as exposures
 {% if passes > 1 %}

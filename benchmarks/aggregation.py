@@ -1,0 +1,60 @@
+"""ineq's aggregation beside the literal plan, with equal sums asserted."""
+
+from benchmarks.harness import command, project_folder, row, timed, workspace
+from benchmarks.literal import assert_equal, literal_plan
+from benchmarks.workloads import FIRST_DAY, WORKLOADS
+from ineq_core.warehouse.aggregate import aggregate
+from ineq_core.warehouse.catalogue import read_catalogue
+
+
+def side_by_side(folder, workload, engine):
+    """Seconds for ineq, as the median of three runs, and for the literal plan, once warm."""
+    with workspace(folder, engine) as opened:
+
+        def ours():
+            with opened.warehouse() as (running, sources):
+                experiments = read_catalogue(running, sources).ended(FIRST_DAY, workload.last_day)
+                return aggregate(running, sources, experiments)
+
+        seconds, totals = timed(ours, runs=3)
+        experiments = [design.experiment for design in totals.designs]
+        # ineq's runs have warmed the data; Spark also needs to compile this very plan.
+        for _ in range(1 if engine == "postgres" else 2):
+            baseline, rows = timed(lambda: literal_plan(opened, experiments))
+    assert_equal(totals, rows)
+    return seconds, baseline
+
+
+def report(what, seconds, baseline, target):
+    ratio = baseline / seconds
+    verdict = "met" if ratio >= target else "MISSED"
+    row(what, f"{seconds:.2f} s", f"{baseline:.2f} s", f"{ratio:.1f}×", f"{target}×", verdict)
+
+
+def _million(folder, workload, seconds, baseline):
+    whole, memory = timed(lambda: command(folder, "run", "--as-of", workload.last_day), runs=3)
+    report(f"the whole `ineq run` ({memory:.0f} MB)", whole, baseline, 4)
+    report("million, DuckDB", *side_by_side(folder, workload, "duckdb"), 3)
+    on_spark, literal_on_spark = side_by_side(folder, workload, "spark")
+    report("million, Spark", on_spark, literal_on_spark, 2)
+    report("million, Postgres against the literal plan on Spark", seconds, literal_on_spark, 2)
+
+
+def main(names=tuple(WORKLOADS)):
+    row("workload", "ineq", "literal", "ratio", "target", "")
+    taken = {}
+    for name in names:
+        workload = WORKLOADS[name]
+        with project_folder(workload) as folder:
+            taken[name], baseline = side_by_side(folder, workload, "postgres")
+            target = {"million": 5, "million-ten-windows": 3}.get(name, 1)
+            report(f"{name}, Postgres", taken[name], baseline, target)
+            if name == "million":
+                _million(folder, workload, taken[name], baseline)
+    for name in ("million", "ten-times-the-experiments"):
+        if {name, "tenth-of-the-units"} <= set(taken):
+            row(
+                f"{name} over tenth-of-the-units",
+                f"{taken[name] / taken['tenth-of-the-units']:.1f}×",
+                "at most 12×",
+            )

@@ -1,0 +1,1 @@
+"""Seeded simulations of the verdicts, through the product's own checks, statistics and budget."""

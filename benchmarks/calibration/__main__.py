@@ -1,0 +1,44 @@
+"""Prints the tables of docs/method.md. Exits with 1 if a figure breaks the promise beside it."""
+
+import sys
+from itertools import product
+
+from benchmarks.calibration.bootstrap import EPSILONS, variance_ratios
+from benchmarks.calibration.effects import EFFECTS, LAYOUTS, coverage, power
+from benchmarks.calibration.false_alarms import DISTRIBUTIONS, SPLITS, false_alarms
+
+
+def row(*cells):
+    print("|", " | ".join(cells), "|", flush=True)
+
+
+def promises():
+    row("ever flagged: ineq (paper) [audited]", *SPLITS)
+    for distribution in DISTRIBUTIONS:
+        rates = false_alarms(distribution).values()
+        row(distribution, *("{:.1%} ({:.0%}) [{:.0%}]".format(*rate) for rate in rates))
+        yield all(ours <= 0.05 for ours, _, _ in rates)
+
+    papers, ours, budgeted = power()
+    row(f"power: paper {papers:.1%}", f"ineq {ours:.1%}", f"whole budget {budgeted:.1%}")
+    yield abs(papers - ours) <= 0.02
+
+    row("coverage", "strata", "traffic", "delta", "site-wide")
+    for effect, layout, traffic in product(EFFECTS, LAYOUTS, (1, 0.1)):
+        shares = coverage(effect, layout, traffic)
+        row(effect, layout, f"{traffic:.0%}", *(f"{share:.1%}" for share in shares))
+        yield min(shares) >= 0.93
+
+    row("N", *map(str, EPSILONS))
+    for size, (low, high) in {
+        100: (0.93, 1.02),
+        1000: (0.93, 1.02),
+        10**4: (0.98, 1.02),
+        10**5: (0.98, 1.02),
+    }.items():
+        ratios = variance_ratios(size)
+        row(f"{size:,}", *(f"{ratio:.3f}" for ratio in ratios))
+        yield low <= ratios.min() and ratios.max() <= high
+
+
+sys.exit(0 if all(list(promises())) else 1)

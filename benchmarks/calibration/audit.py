@@ -1,0 +1,66 @@
+"""Audits simulated power sums, in place of the ones that the warehouse would return."""
+
+from datetime import date, timedelta
+
+import numpy as np
+import pandas as pd
+
+from ineq_core.audit.checks import compare_to_rules, run_checks
+from ineq_core.audit.experiment import ALL, Experiment
+from ineq_core.audit.impacts import estimate
+from ineq_core.audit.strata import Design, Stratum
+from ineq_core.audit.totals import Totals
+from ineq_core.audit.verdicts import judge
+from ineq_core.config import parse_project
+from ineq_core.stats.sums import SUM_NAMES
+
+START, DAYS = date(2026, 1, 1), 28
+
+
+def terms(x, epsilon):
+    """Each unit's term of each power sum, along a new first axis."""
+    y = x ** (1 - epsilon)
+    return np.stack([np.ones_like(x), x > 0, x, y, x * x, y * y, x * y])
+
+
+def stratum(treated_share, segment=ALL, since=None):
+    return Stratum(segment, since, (1 - treated_share, treated_share))
+
+
+def audit(sums, site, strata, epsilon, day=DAYS, traffic=1.0):
+    """`sums` is experiment × power sum × metric × stratum × arm; `site` lacks the last two."""
+    experiments, _, metrics, *_ = sums.shape
+    names = [f"m{number}" for number in range(metrics)]
+    project = parse_project(
+        {"metrics": {name: {"source": "t", "value": name} for name in names}, "epsilon": epsilon}
+    )
+    as_of = START + timedelta(day - 1)
+    experiment = Experiment(
+        name="simulated",
+        as_of=as_of,
+        start=START,
+        end=START + timedelta(DAYS - 1),
+        traffic=traffic,
+        variants=["control", "treatment"],
+    )
+    axes = {"audit": range(experiments), "metric": names}
+    arms = _table(sums, axes | {"stratum": range(len(strata)), "arm": range(2)}).query("n > 0")
+    units = arms.loc[arms["metric"] == names[0], ["audit", "stratum", "arm", "n"]]
+    series = _table(site, axes).rename(columns={name: f"site_{name}" for name in SUM_NAMES})
+    sound = dict.fromkeys(["negative", "invalid", "site_faulty", "repeated"], 0)
+    totals = Totals(
+        designs=[Design(experiment=experiment, strata=strata)] * experiments,
+        units=units.astype(int).assign(moved=0),
+        sums=arms.assign(epsilon=epsilon),
+        series=series.assign(epsilon=epsilon, listed=series["site_n"], error=None, **sound),
+        days=pd.DataFrame({"metric": names, "day": as_of, "logged": 1, "complete": 1}),
+        conflicts={},
+    )
+    checks = run_checks(totals, project, compare_to_rules)
+    return judge(totals.designs, checks, estimate(totals, project), project.thresholds)
+
+
+def _table(sums, axes):
+    index = pd.MultiIndex.from_product(axes.values(), names=list(axes))
+    rows = np.moveaxis(sums, 1, -1).reshape(-1, len(SUM_NAMES))
+    return pd.DataFrame(rows, index, SUM_NAMES).reset_index()

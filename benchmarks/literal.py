@@ -1,0 +1,71 @@
+"""The baseline: the paper's literal plan on each engine, and the test that ineq agrees with it."""
+
+from collections import defaultdict
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+import duckdb
+import numpy as np
+import pandas as pd
+from jinja2 import Template
+
+from ineq_core.warehouse.templates import translate
+
+SUMS = ["x", "y", "xx", "yy", "xy"]
+TABLES = ("assignments", "activity")
+
+
+@contextmanager
+def _runner(workspace):
+    """A function from SQL to rows, with ineq's memory and time zone and the planner left free."""
+    settings, folder = workspace.project.engine, workspace.project.folder
+    if settings.name == "postgres":
+        with closing(workspace.database.connect()) as connection, connection.cursor() as cursor:
+            cursor.execute(
+                f"set work_mem = '{settings.memory_mb}MB'; set jit = off; set timezone = 'UTC'"
+            )
+
+            def run(sql):
+                cursor.execute(sql)
+                return pd.DataFrame(cursor.fetchall(), columns=[c.name for c in cursor.description])
+
+            yield run
+    elif settings.name == "duckdb":
+        with duckdb.connect(config={"preserve_insertion_order": False}) as connection:
+            connection.execute("set timezone = 'UTC'")
+            for table in TABLES:
+                connection.read_parquet(str(folder / f"{table}.parquet")).create_view(table)
+            yield lambda sql: connection.execute(sql).df()
+    else:
+        from ineq_core.warehouse.spark import session
+
+        spark = session(workspace.project)
+        for table in TABLES:
+            spark.read.parquet(str(folder / f"{table}.parquet")).createOrReplaceTempView(table)
+        yield lambda sql: pd.DataFrame([row.asDict() for row in spark.sql(sql).collect()])
+
+
+def literal_plan(workspace, experiments):
+    template = Template(Path(__file__).with_suffix(".sql").read_text())
+    project, windows = workspace.project, defaultdict(list)
+    for experiment in experiments:
+        windows[experiment.window].append(experiment.name)
+    statements = [
+        template.render(metrics=list(project.metrics), window=window, experiments=names)
+        for window, names in windows.items()
+    ]
+    with _runner(workspace) as run:
+        return pd.concat([run(translate(sql, project.engine.name)) for sql in statements])
+
+
+def assert_equal(totals, literal):
+    expected = literal.set_index(["experiment", "variant"]).sort_index().astype(float)
+    for metric, rows in totals.sums.groupby("metric"):
+        ours = rows.groupby(["audit", "arm"])[["n", *SUMS]].sum()
+        experiments = [design.experiment for design in totals.designs]
+        ours.index = [(experiments[n].name, experiments[n].variants[arm]) for n, arm in ours.index]
+        ours = ours.sort_index()
+        assert ours.index.tolist() == expected.index.tolist()
+        columns = ["n", *(f"{name}_{metric}" for name in SUMS)]
+        np.testing.assert_allclose(ours, expected[columns], rtol=1e-9)
+    assert totals.sums["metric"].nunique() * len(SUMS) + 1 == len(expected.columns)
