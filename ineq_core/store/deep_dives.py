@@ -1,12 +1,58 @@
-"""Stored deep dives."""
+"""Stored deep dives, and the stored audits that they start from."""
 
-from datetime import date
+from datetime import date, datetime
+from itertools import groupby
+from operator import itemgetter
+from typing import Any
 
 import sqlalchemy as sa
+from pydantic import TypeAdapter
 
+from ineq_core.audit.dive.inputs import Comparison, Subject
 from ineq_core.audit.dive.model import DeepDive
 from ineq_core.audit.experiment import ALL
-from ineq_core.store.database import fetch
+from ineq_core.audit.strata import Design
+from ineq_core.audit.verdicts import FLAGS
+from ineq_core.store.database import execute, fetch, lock
+
+# How many of an experiment's flagged comparisons are dived into unasked, the clearest first.
+MAX_FLAGGED = 20
+
+# One row for each comparison, at the epsilon with its metric's clearest evidence.
+_COMPARISONS = """
+    with evidence as (
+        select
+            experiment, segment, variant, metric, epsilon, cap, delta, verdict, reason,
+            verdict in :flags or sitewide_verdict in :flags as flagged,
+            least(p_value, sitewide_p_value) as p_value
+        from impact_results
+        where as_of = :as_of and experiment = any(:names)
+    ),
+    chosen as (
+        select
+            *,
+            first_value(epsilon) over (
+                partition by experiment, metric
+                order by flagged desc, delta is null, case when flagged then p_value end, epsilon
+            ) as chosen_epsilon,
+            bool_or(flagged) over comparison as wanted,
+            min(p_value) over comparison as clearest,
+            bool_or(flagged and segment = :whole)
+                over (partition by experiment, variant, metric) as whole_wanted
+        from evidence
+        window comparison as (partition by experiment, segment, variant, metric)
+    )
+    select
+        *,
+        wanted and (segment = :whole or not whole_wanted) as unasked,
+        (experiment, segment, variant, metric) in (
+            select experiment, segment, variant, metric from deep_dives
+            where as_of = :as_of and experiment = any(:names) and problem is null
+        ) as done
+    from chosen
+    where epsilon = chosen_epsilon
+    order by experiment, clearest, segment, variant, metric
+"""
 
 
 def read_deep_dives(
@@ -27,3 +73,90 @@ def read_deep_dives(
         whole=ALL,
     )
     return [DeepDive.model_validate(row) for row in rows]
+
+
+def audited_names(connection: sa.Connection) -> list[str]:
+    return list(execute(connection, "select distinct experiment from audits").scalars())
+
+
+def newest_audit(connection: sa.Connection, experiment: str, until: date | None) -> date | None:
+    return execute(
+        connection,
+        "select max(as_of) from audits where experiment = :name and as_of <= :day",
+        name=experiment,
+        day=until or date.max,
+    ).scalar()
+
+
+def flagged_names(connection: sa.Connection, as_of: date) -> list[str]:
+    return list(
+        execute(
+            connection,
+            "select distinct experiment from impact_results"
+            " where as_of = :as_of and (verdict in :flags or sitewide_verdict in :flags)",
+            as_of=as_of,
+            flags=FLAGS,
+        ).scalars()
+    )
+
+
+def read_comparisons(
+    connection: sa.Connection, as_of: date, names: list[str]
+) -> list[dict[str, Any]]:
+    """`done` marks those with a dive, and `unasked` those that get one without being asked for.
+
+    These are the flagged ones, a segment only where the whole experiment is not flagged.
+    """
+    rows = fetch(connection, _COMPARISONS, as_of=as_of, names=names, flags=FLAGS, whole=ALL)
+    for _, of_experiment in groupby(rows, itemgetter("experiment")):
+        for row in [row for row in of_experiment if row["unasked"]][MAX_FLAGGED:]:
+            row["unasked"] = False
+    return rows
+
+
+def read_subjects(
+    connection: sa.Connection, as_of: date, comparisons: list[dict[str, Any]]
+) -> tuple[list[Subject], dict[str, datetime]]:
+    """The subjects that these comparisons belong to, and when each experiment was audited."""
+    audits = fetch(
+        connection,
+        "select experiment, design, audited_at from audits"
+        " where as_of = :as_of and experiment = any(:names)",
+        as_of=as_of,
+        names=list({row["experiment"] for row in comparisons}),
+    )
+    designs = {row["experiment"]: Design.model_validate(row["design"]) for row in audits}
+    subjects: dict[tuple[str, str], Subject] = {}
+    for row in comparisons:
+        name, metric = row["experiment"], row["metric"]
+        subject = Subject(designs[name], metric, row["epsilon"], row["cap"], [])
+        subject = subjects.setdefault((name, metric), subject)
+        subject.comparisons.append(Comparison(*(row[field] for field in Comparison._fields)))
+    return list(subjects.values()), {row["experiment"]: row["audited_at"] for row in audits}
+
+
+def save_deep_dives(
+    connection: sa.Connection, dives: list[DeepDive], audited_at: dict[str, datetime]
+) -> None:
+    """Skips a dive whose audit was replaced meanwhile. A failure never replaces an analysis."""
+    lock(connection, "publish")
+    execute(
+        connection,
+        """
+        insert into deep_dives
+        select dives.*
+        from jsonb_populate_recordset(null::deep_dives, :dives) as dives
+        join audits using (experiment, as_of)
+        where (experiment, audited_at) in (
+            select * from unnest(cast(:names as text[]), cast(:moments as timestamptz[]))
+        )
+        on conflict (experiment, as_of, segment, variant, metric) do update
+        set (epsilon, analysis, problem, summary, notes) = (
+            excluded.epsilon, excluded.analysis, excluded.problem, excluded.summary, excluded.notes
+        )
+        where excluded.problem is null or deep_dives.problem is not null
+        """,
+        dives=TypeAdapter(list[DeepDive]).dump_json(dives).decode(),
+        names=list(audited_at),
+        moments=list(audited_at.values()),
+    )

@@ -104,7 +104,7 @@ class Influence(Part):
 class Analysis(Part):
     units: Arms[int]
     mean: Arms[float]
-    lift: Change | None
+    lift: Change
     atkinson: Arms[float]
     delta: Change
     gini: Arms[float]

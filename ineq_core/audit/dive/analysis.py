@@ -1,0 +1,208 @@
+"""From a subject's sums to the deep dive of one of its comparisons."""
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ineq_core.audit.comparisons import compared_strata
+from ineq_core.audit.dive import model
+from ineq_core.audit.dive.breakdowns import Grouping, explanations
+from ineq_core.audit.dive.changes import change, lifts
+from ineq_core.audit.dive.inputs import Comparison, Subject, SubjectSums
+from ineq_core.audit.dive.model import Arms, DeepDive
+from ineq_core.audit.dive.summary import summarise
+from ineq_core.config import Thresholds
+from ineq_core.errors import IneqError
+from ineq_core.stats import contrast
+from ineq_core.stats.histogram import Histogram
+from ineq_core.stats.sensitivity import Distributions
+
+EPSILONS = [0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9]
+EPSILONS_IF_POSITIVE = [1.0, 1.5, 2.0, 2.5, 3.0]
+# The curve takes the finest of these at which each step holds enough units.
+LORENZ_STEPS = (100, 50, 20, 10, 5, 4, 2, 1)
+_CHANGED = "The sources or settings have changed since the audit"
+
+
+def dive_of(subject: Subject, comparison: Comparison, **content: Any) -> DeepDive:
+    return DeepDive(
+        experiment=subject.experiment,
+        as_of=subject.as_of,
+        segment=comparison.segment,
+        variant=comparison.variant,
+        metric=subject.metric,
+        epsilon=subject.epsilon,
+        **content,
+    )
+
+
+def analyse(
+    subject: Subject, comparison: Comparison, sums: SubjectSums, thresholds: Thresholds
+) -> DeepDive:
+    """Raises IneqError, with the reason, if there is nothing to show."""
+    epsilon, min_units = subject.epsilon, thresholds.min_group_units
+    units, select = _compared(subject, comparison, sums.histogram)
+    share, bins = units / units.sum(), select(sums.histogram)
+    control, treatment = (_histogram(bins[bins["side"] == side], share) for side in (0, 1))
+    both = Distributions(units, control, treatment)
+    fewest = min(control.sizes.sum(), treatment.sizes.sum())
+    if fewest < min_units:
+        raise IneqError(f"An arm has under {min_units:,} units, which is too few to show.")
+    if (
+        bins["faulty"].any()
+        or min(control.mean, treatment.mean) == 0
+        or (epsilon >= 1 and not both.positive)
+    ):
+        raise IneqError(f"{_CHANGED}, and the totals no longer have an index. Audit again.")
+
+    groupings = _groupings(subject, select(sums.groups), sums.attributes, share, min_units)
+    whole = groupings[0].control.whole, groupings[0].treatment.whole
+    strata = contrast.Strata(np.zeros(len(units), np.intp), units, *whole)
+    estimate, means = contrast.inequality(strata, np.array([epsilon])), contrast.lift(strata)
+    delta = change(estimate.delta[0], estimate.std_error[0])
+    index = Arms[float](control=estimate.control[0], treatment=estimate.treatment[0])
+    breakdowns = [grouping.breakdown(index, epsilon) for grouping in groupings]
+
+    def each(measure: Callable[[Histogram], Any]) -> Arms[float]:
+        return Arms[float](control=measure(control), treatment=measure(treatment))
+
+    def top(percent: int) -> Arms[float] | None:
+        enough = fewest * percent >= 100 * min_units
+        return each(lambda arm: 1 - arm.lorenz(1 - percent / 100)) if enough else None
+
+    steps = next(steps for steps in LORENZ_STEPS if fewest >= steps * min_units)
+    grid = np.arange(steps + 1) / steps
+    analysis = model.Analysis(
+        units=Arms[int](control=control.sizes.sum(), treatment=treatment.sizes.sum()),
+        mean=Arms[float](control=means.control[0], treatment=means.treatment[0]),
+        lift=change(means.delta[0], means.std_error[0]),
+        atkinson=index,
+        delta=delta,
+        gini=each(lambda arm: arm.gini),
+        zeros=each(lambda arm: arm.zeros),
+        top_1=top(1),
+        top_10=top(10),
+        lorenz=model.Lorenz(
+            units=grid.tolist(),
+            control=control.lorenz(grid).tolist(),
+            treatment=treatment.lorenz(grid).tolist(),
+        ),
+        deciles=_deciles(both) if steps >= 10 else [],
+        breakdowns=breakdowns,
+        explanations=explanations(groupings, breakdowns, delta, epsilon, thresholds.alpha),
+        epsilons=_across_epsilons(both, epsilon),
+        break_even_epsilon=both.break_even(),
+        influence=_influence(both, epsilon, estimate),
+    )
+    return dive_of(
+        subject,
+        comparison,
+        analysis=analysis,
+        summary=summarise(analysis, subject.metric, both.highest_epsilon),
+        notes=_notes(analysis, subject, comparison, min_units),
+    )
+
+
+def _compared(
+    subject: Subject, comparison: Comparison, histogram: pd.DataFrame
+) -> tuple[np.ndarray, Callable[[pd.DataFrame], pd.DataFrame]]:
+    """The units of each compared stratum, and a filter that keeps the comparison's rows.
+
+    The filter numbers the strata from 0, and adds `side`: 0 for control, 1 for treatment.
+    """
+    arm = subject.design.experiment.variants.index(comparison.variant)
+    counts = histogram.groupby(["stratum", "arm"], as_index=False)["n"].sum().assign(audit=0)
+    strata = compared_strata([subject.design], counts.astype(int))
+    wanted = strata["usable"] & strata["arm"].eq(arm) & strata["segment"].eq(comparison.segment)
+    if not wanted.any():
+        raise IneqError(f"{_CHANGED}, and no units are left to compare. Audit again.")
+    numbers = pd.Index(strata.loc[wanted, "stratum"])
+
+    def select(rows: pd.DataFrame) -> pd.DataFrame:
+        position, arms = numbers.get_indexer(rows["stratum"]), rows["arm"].to_numpy()
+        rows = rows.assign(stratum=position, side=(arms == arm).astype(int))
+        return rows[(position >= 0) & np.isin(arms, (0, arm))]
+
+    return strata.loc[wanted, "units"].to_numpy(float), select
+
+
+def _histogram(bins: pd.DataFrame, share: np.ndarray) -> Histogram:
+    columns = (bins[name].to_numpy(float) for name in ("n", "x", "xx", "low", "high"))
+    return Histogram(share, bins["stratum"].to_numpy(), *columns)
+
+
+def _groupings(
+    subject: Subject, rows: pd.DataFrame, attributes: list[str], share: np.ndarray, min_units: int
+) -> list[Grouping]:
+    days = subject.before.days
+    earlier = f"{subject.metric} in the {'day' if days == 1 else f'{days} days'} before"
+    by_number = dict(list(rows.groupby("breakdown")))
+    return [
+        *(
+            Grouping.of(title, "attribute", by_number[number], share, min_units)
+            for number, title in enumerate(attributes, 1)
+        ),
+        Grouping.of(earlier, "before", by_number[0], share, min_units),
+    ]
+
+
+def _deciles(both: Distributions) -> list[model.Decile]:
+    control, treatment = (arm.slices(10) for arm in both.arms)
+    return [
+        model.Decile(
+            number=n + 1,
+            mean=Arms[float](control=control[0][n], treatment=treatment[0][n]),
+            lift=lift,
+        )
+        for n, lift in enumerate(lifts(control, treatment))
+    ]
+
+
+def _across_epsilons(both: Distributions, audited: float) -> list[model.AtEpsilon]:
+    epsilons = sorted({audited, *EPSILONS, *EPSILONS_IF_POSITIVE * both.positive})
+    estimate = both.inequality(epsilons)
+    return [
+        model.AtEpsilon(epsilon=epsilon, delta=change(delta, std_error), equivalent_lift=lift)
+        for epsilon, delta, std_error in zip(
+            epsilons, estimate.delta, estimate.std_error, strict=True
+        )
+        # Powers of extreme totals can overflow at an epsilon that the audit did not use.
+        if math.isfinite(delta + std_error + (lift := both.equivalent_lift(epsilon)))
+    ]
+
+
+def _influence(
+    both: Distributions, epsilon: float, estimate: contrast.Estimate
+) -> model.Influence | None:
+    delta, std_error = estimate.delta[0], estimate.std_error[0]
+    rest = both.without_strongest_unit(epsilon, delta)
+    if rest is None:
+        return None
+    # Any unit can halve a delta that is all but zero, so the step must also stand out from noise.
+    step = (delta - rest.delta) * np.sign(delta)
+    return model.Influence(
+        arm="treatment" if rest.side else "control",
+        extreme=rest.extreme,
+        delta_without=change(rest.delta, rest.std_error),
+        drives=bool(step > max(abs(delta), std_error) / 2),
+    )
+
+
+def _notes(
+    analysis: model.Analysis, subject: Subject, comparison: Comparison, min_units: int
+) -> list[str]:
+    notes = []
+    if comparison.verdict == "not_audited":
+        notes.append(f"The audit gave no verdict. {comparison.reason}")
+    audited = comparison.delta or 0.0
+    if not math.isclose(analysis.delta.value, audited, rel_tol=1e-6, abs_tol=1e-9):
+        notes.append(f"{_CHANGED}, which found a delta of {audited:+.4f}. Audit again to match.")
+    if subject.cap:
+        notes.append(f"Totals are capped at {subject.cap:,.6g}, as in the audit.")
+    if analysis.top_1 is None:
+        parts = "top 1%" if analysis.top_10 else "top 1%, the top 10% and the deciles"
+        notes.append(f"Not shown, for having under {min_units:,} units in an arm: the {parts}.")
+    return notes

@@ -1,0 +1,60 @@
+"""What a deep dive is asked for, and what leaves the warehouse for it."""
+
+from dataclasses import dataclass
+from datetime import date, timedelta
+from typing import NamedTuple
+
+import pandas as pd
+
+from ineq_core.audit.experiment import Window
+from ineq_core.audit.strata import Design
+
+# Earlier activity is taken over as many days as the window has, up to these.
+MAX_DAYS_BEFORE = 28
+
+
+class Comparison(NamedTuple):
+    """A row of `impacts`, as far as a dive needs it."""
+
+    segment: str
+    variant: str
+    delta: float | None
+    verdict: str
+    reason: str | None
+
+
+@dataclass(frozen=True)
+class Subject:
+    """One metric of one audit. Its comparisons share their sums."""
+
+    design: Design
+    metric: str
+    epsilon: float
+    cap: float | None
+    comparisons: list[Comparison]
+
+    @property
+    def experiment(self) -> str:
+        return self.design.experiment.name
+
+    @property
+    def as_of(self) -> date:
+        return self.design.experiment.as_of
+
+    @property
+    def window(self) -> Window:
+        return self.design.experiment.window
+
+    @property
+    def before(self) -> Window:
+        first, days = self.window.first, min(self.window.days, MAX_DAYS_BEFORE)
+        return Window(first - timedelta(days), first - timedelta(1))
+
+
+class SubjectSums(NamedTuple):
+    histogram: pd.DataFrame
+    """Rows of dive/histogram.sql."""
+    groups: pd.DataFrame
+    """Rows of dive/groups.sql."""
+    attributes: list[str]
+    """The titles of breakdowns 1 and up."""

@@ -1,0 +1,88 @@
+"""What a deep dive found, for a reader who has never heard of Atkinson."""
+
+from ineq_core.audit.dive.model import Analysis, Change, Explanation
+
+
+def summarise(analysis: Analysis, metric: str, highest_epsilon: float) -> list[str]:
+    sentences = (
+        _overall(analysis, metric),
+        _single_unit(analysis),
+        _ends(analysis),
+        _explanation(analysis.explanations[0]) if analysis.explanations else _no_group(analysis),
+        _trade_off(analysis, highest_epsilon),
+    )
+    return [sentence for sentence in sentences if sentence]
+
+
+def _clear(change: Change) -> bool:
+    return not change.low <= 0 <= change.high
+
+
+def _moved(lift: Change) -> str:
+    return f"{'rose' if lift.value > 0 else 'fell'} by {abs(lift.value):.1%}"
+
+
+def _overall(analysis: Analysis, metric: str) -> str:
+    lift, delta = analysis.lift, analysis.delta
+    mean = _moved(lift) if _clear(lift) else f"did not clearly change ({lift.value:+.1%})"
+    direction = "rose" if delta.value > 0 else "fell"
+    return (
+        f"The mean of {metric} {mean}. Inequality among the experiment's units "
+        f"{direction if _clear(delta) else 'did not clearly change'} ({delta.value:+.4f})."
+    )
+
+
+def _single_unit(analysis: Analysis) -> str | None:
+    influence = analysis.influence
+    if not (influence and influence.drives):
+        return None
+    return (
+        f"One unit drives this result. Without the {influence.extreme} total in {influence.arm}, "
+        f"the change in inequality is {influence.delta_without.value:+.4f}."
+        + " Check that unit, and consider a cap on the metric."
+        * (influence.extreme == "highest")
+    )
+
+
+def _ends(analysis: Analysis) -> str | None:
+    lorenz, top = analysis.lorenz, analysis.top_10
+    if top is None:
+        return None
+    middle = lorenz.units.index(0.5)
+    bottom = lorenz.control[middle], lorenz.treatment[middle]
+    if not any(bottom):
+        return (
+            f"{1 - analysis.zeros.treatment:.1%} of units are active under treatment, "
+            f"against {1 - analysis.zeros.control:.1%} in control."
+        )
+    return (
+        f"The less active half holds {bottom[1]:.1%} of the total under treatment, against "
+        f"{bottom[0]:.1%} in control; the top tenth holds {top.treatment:.1%}, "
+        f"against {top.control:.1%}."
+    )
+
+
+def _explanation(best: Explanation) -> str:
+    mean = f"Its mean {_moved(best.lift)}, and without" if best.lift else "Without"
+    return (
+        f"Exploratory: the group that best explains the change is {best.breakdown} = {best.group}. "
+        f"{mean} it the change in inequality is {best.delta_without:+.4f}."
+    )
+
+
+def _no_group(analysis: Analysis) -> str | None:
+    searched = any(len(breakdown.groups) > 1 for breakdown in analysis.breakdowns)
+    return "No single group explains the change." if searched and _clear(analysis.delta) else None
+
+
+def _trade_off(analysis: Analysis, highest_epsilon: float) -> str | None:
+    """Only a clear change in the mean is worth weighing against inequality."""
+    if not _clear(analysis.lift):
+        return None
+    epsilon, gained = analysis.break_even_epsilon, analysis.lift.value > 0
+    if epsilon is None:
+        outcome = "the gain in the mean" if gained else "the loss in the mean"
+        return f"At no epsilon up to {highest_epsilon:g} does inequality cancel {outcome}."
+    if gained:
+        return f"From epsilon {epsilon:.2g}, the cost of inequality outweighs the gain in the mean."
+    return f"From epsilon {epsilon:.2g}, the fall in inequality makes up for the loss in the mean."

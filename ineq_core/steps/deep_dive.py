@@ -1,0 +1,130 @@
+"""Deep dives into stored audits: all that are flagged on a day, or one experiment on demand."""
+
+import logging
+from collections.abc import Iterator
+from datetime import date
+
+from ineq_core.audit.dive.analysis import analyse, dive_of
+from ineq_core.audit.dive.inputs import Subject, SubjectSums
+from ineq_core.audit.dive.model import DeepDive
+from ineq_core.audit.experiment import ALL
+from ineq_core.errors import IneqError, InputError, listing, suggestion
+from ineq_core.steps.workspace import Workspace
+from ineq_core.store import deep_dives as store
+from ineq_core.warehouse.dive import sum_subjects
+from ineq_core.warehouse.engine import QueryError
+
+log = logging.getLogger("ineq.dive")
+progress = logging.getLogger("ineq.progress")
+
+
+def dive_flagged(workspace: Workspace, as_of: date) -> None:
+    """Dives into the day's flagged metrics, unless that is done. A failure is stored and logged."""
+    with workspace.database.transaction(snapshot=True) as connection:
+        rows = store.read_comparisons(connection, as_of, store.flagged_names(connection, as_of))
+        rows = [row for row in rows if row["unasked"] and not row["done"]]
+        if not rows:
+            return
+        subjects, audited_at = store.read_subjects(connection, as_of, rows)
+    progress.info("Diving into the flagged experiments: %s", listing(sorted(audited_at), 3))
+    dives = list(_dives(workspace, subjects))
+    with workspace.database.transaction() as connection:
+        store.save_deep_dives(connection, dives, audited_at)
+    failed: dict[str, set[str]] = {}
+    for each in dives:
+        if each.problem:
+            failed.setdefault(each.problem, set()).add(each.experiment)
+    for problem, experiments in failed.items():
+        progress.warning("A deep dive is missing for %s. %s", listing(sorted(experiments)), problem)
+
+
+def dive(
+    workspace: Workspace,
+    experiment: str,
+    as_of: date | None = None,
+    metric: str | None = None,
+    segment: str | None = None,
+) -> list[DeepDive]:
+    """Dives anew into the newest audit up to `as_of`, stores the dives and returns them.
+
+    By default it takes every metric for the whole experiment, and the flagged segments.
+    """
+    with workspace.database.transaction(snapshot=True) as connection:
+        day = store.newest_audit(connection, experiment, as_of)
+        if day is None:
+            names = store.audited_names(connection)
+            raise InputError(
+                f"'{experiment}' has no audit{f' by {as_of}' if as_of else ''}. "
+                "Audit it with `ineq run` or `ineq backfill` first."
+                + ("" if experiment in names else f" {suggestion(experiment, names)}")
+            )
+        rows = store.read_comparisons(connection, day, [experiment])
+        for column, wanted in (("metric", metric), ("segment", segment)):
+            known = sorted({row[column] for row in rows})
+            if wanted is not None and wanted not in known:
+                raise InputError(
+                    f"The audit of '{experiment}' as of {day} has no {column} '{wanted}'. "
+                    + suggestion(wanted, known)
+                )
+            rows = [row for row in rows if wanted in (None, row[column])]
+        if segment is None:
+            rows = [row for row in rows if row["segment"] == ALL or row["unasked"]]
+        subjects, audited_at = store.read_subjects(connection, day, rows)
+    progress.info("Diving into %s as of %s", experiment, day)
+    dives = list(_dives(workspace, subjects))
+    with workspace.database.transaction() as connection:
+        store.save_deep_dives(connection, dives, audited_at)
+    return sorted(dives, key=lambda d: (d.segment != ALL, d.segment, d.variant, d.metric))
+
+
+def _dives(workspace: Workspace, subjects: list[Subject]) -> Iterator[DeepDive]:
+    possible = []
+    for subject in subjects:
+        if subject.metric not in workspace.project.metrics:
+            yield from _failed([subject], "The project file no longer has this metric.")
+        elif all(comparison.delta is None for comparison in subject.comparisons):
+            yield from _failed([subject], None)
+        else:
+            possible.append(subject)
+    if possible:
+        yield from _isolating_faults(workspace, possible)
+
+
+def _isolating_faults(workspace: Workspace, subjects: list[Subject]) -> Iterator[DeepDive]:
+    """A bad value fails the shared statements, so halve them down to one metric and window."""
+    try:
+        with workspace.warehouse() as (engine, sources):
+            sums = sum_subjects(engine, sources, subjects)
+    except IneqError as error:
+        scans = sorted({(subject.metric, subject.window) for subject in subjects})
+        if len(scans) == 1 or not isinstance(error, QueryError):
+            yield from _failed(
+                subjects, f"The sources could not be read: {error}".rstrip(".") + "."
+            )
+            return
+        for half in (scans[: len(scans) // 2], scans[len(scans) // 2 :]):
+            part = [subject for subject in subjects if (subject.metric, subject.window) in half]
+            yield from _isolating_faults(workspace, part)
+    else:
+        for subject, its_sums in zip(subjects, sums, strict=True):
+            yield from _analysed(workspace, subject, its_sums)
+
+
+def _analysed(workspace: Workspace, subject: Subject, sums: SubjectSums) -> Iterator[DeepDive]:
+    for comparison in subject.comparisons:
+        try:
+            if comparison.delta is None:
+                raise IneqError(comparison.reason)
+            yield analyse(subject, comparison, sums, workspace.project.thresholds)
+        except IneqError as error:
+            yield dive_of(subject, comparison, problem=str(error))
+        except (ArithmeticError, ValueError):
+            log.debug("The dive into %s failed", subject.experiment, exc_info=True)
+            yield dive_of(subject, comparison, problem="It cannot be computed from these totals.")
+
+
+def _failed(subjects: list[Subject], problem: str | None) -> Iterator[DeepDive]:
+    """With no problem given, each has the audit's reason for having no delta."""
+    for subject in subjects:
+        for comparison in subject.comparisons:
+            yield dive_of(subject, comparison, problem=problem or comparison.reason)

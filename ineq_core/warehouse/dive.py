@@ -1,0 +1,156 @@
+"""The sums behind deep dives. All experiments share one pass over each source."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from copy import copy
+from dataclasses import replace
+from datetime import timedelta
+from functools import partial
+from typing import NamedTuple
+
+import pandas as pd
+import pyarrow as pa
+
+from ineq_core.audit.dive.inputs import Subject, SubjectSums
+from ineq_core.audit.experiment import Window
+from ineq_core.warehouse.engine import Engine
+from ineq_core.warehouse.enrolment import enrolment
+from ineq_core.warehouse.sources import Sources
+from ineq_core.warehouse.templates import Sql
+from ineq_core.warehouse.unit_values import MAX_METRICS_PER_VIEW, View, keep_unit_values
+
+# Bins are 0.5% wide, so each whole number up to 200 has its own.
+BINS_PER_E = 200
+MAX_LABELS = 50
+_SUBJECT_COLUMNS = pa.schema(
+    dict.fromkeys(["subject", "audit", "slot"], pa.int32())
+    | dict.fromkeys(["epsilon", "cap"], pa.float64())
+)
+
+
+class _Totals(View):
+    """A view with no powers: caps and epsilons differ by subject, so they come later."""
+
+    @property
+    def series(self) -> list[tuple[int, float]]:
+        return []
+
+
+class _Slot(NamedTuple):
+    """Where unit_values.sql has a metric: the numbers of two views, and its position in both."""
+
+    during: int
+    before: int
+    position: int
+
+
+def sum_subjects(engine: Engine, sources: Sources, subjects: list[Subject]) -> list[SubjectSums]:
+    """The sums of each subject, in order. All must be as of the same day."""
+    designs = {subject.experiment: subject.design for subject in subjects}
+    audits = {name: audit for audit, name in enumerate(designs)}
+    analysed = enrolment(engine, sources, dict(enumerate(designs.values())))
+    enrolled = engine.keep("dive/enrolled", enrolment=analysed)
+    sources = _narrowed(engine, sources, enrolled)
+
+    def keep_attributes() -> Sql | None:
+        if not sources.attributes:
+            return None
+        shared = {"attributes": sources.attributes}
+        closes = subjects[0].as_of + timedelta(1)
+        rows = engine.subquery("unit_attributes", sources=sources, closes=closes, **shared)
+        return engine.keep("dive/attributes", unit_attributes=rows, **shared)
+
+    found: dict[int, SubjectSums] = {}
+    attributes = None
+    for batch in _batches(subjects):
+        keep_units = partial(_units, engine, sources, enrolled, audits, batch)
+        if found:
+            units, unit_values = keep_units()
+        else:
+            (units, unit_values), attributes = _both(engine, keep_units, keep_attributes)
+        histogram, groups = _both(
+            engine,
+            partial(engine.select, "dive/histogram", units=units, bins_per_e=BINS_PER_E),
+            partial(
+                engine.select,
+                "dive/groups",
+                units=units,
+                attributes=sources.attributes,
+                unit_attributes=attributes,
+                min_units=engine.project.thresholds.min_group_units,
+                max_labels=MAX_LABELS,
+            ),
+        )
+        engine.drop(unit_values)
+        titles = [attribute.title for attribute in sources.attributes]
+        found |= {n: SubjectSums(_of(histogram, n), _of(groups, n), titles) for n in batch}
+    return [found[number] for number in range(len(subjects))]
+
+
+def _of(rows: pd.DataFrame, subject: int) -> pd.DataFrame:
+    return rows[rows["subject"] == subject]
+
+
+def _both(engine: Engine, *tasks: Callable[[], object]) -> list:
+    return engine.side_by_side(lambda task: task(), tasks)
+
+
+def _narrowed(engine: Engine, sources: Sources, enrolled: Sql) -> Sources:
+    """The sources without the units that no dive looks at."""
+    of_units = partial(engine.subquery, "dive/of_units", units=enrolled)
+    narrowed = copy(sources)
+    narrowed.facts = [replace(source, rows=of_units(rows=source.rows)) for source in sources.facts]
+    narrowed.units = sources.units and of_units(rows=sources.units)
+    return narrowed
+
+
+def _batches(subjects: list[Subject]) -> Iterator[dict[int, Subject]]:
+    """Subjects by their number, as many at a time as fit one row of unit_values.sql."""
+    sharing: dict[tuple[Window, str], dict[int, Subject]] = defaultdict(dict)
+    for number, subject in enumerate(subjects):
+        sharing[subject.window, subject.metric][number] = subject
+    slots = sorted(sharing)
+    for first in range(0, len(slots), MAX_METRICS_PER_VIEW):
+        batch = slots[first : first + MAX_METRICS_PER_VIEW]
+        yield {number: subject for slot in batch for number, subject in sharing[slot].items()}
+
+
+def _units(
+    engine: Engine,
+    sources: Sources,
+    enrolled: Sql,
+    audits: dict[str, int],
+    batch: dict[int, Subject],
+) -> tuple[Sql, Sql]:
+    """The subquery dive/units.sql, and the scratch table behind it."""
+    metrics: dict[tuple[Window, Window], dict[str, None]] = defaultdict(dict)
+    for subject in batch.values():
+        metrics[subject.window, subject.before][subject.metric] = None
+    views: list[View] = []
+    slots: dict[tuple[Window, str], _Slot] = {}
+    for windows, titles in metrics.items():
+        for position, title in enumerate(titles):
+            slots[windows[0], title] = _Slot(len(views), len(views) + 1, position)
+        columns = [sources.metrics[title] for title in titles]
+        views += [_Totals(window, columns, [None] * len(columns), []) for window in windows]
+    facts_only = copy(sources)
+    facts_only.units = None
+    unit_values = keep_unit_values(engine, facts_only, views)
+    rows = [
+        {
+            "subject": number,
+            "audit": audits[subject.experiment],
+            "slot": list(slots).index((subject.window, subject.metric)),
+            "epsilon": subject.epsilon,
+            "cap": subject.cap,
+        }
+        for number, subject in batch.items()
+    ]
+    units = engine.subquery(
+        "dive/units",
+        enrolled=enrolled,
+        unit_values=unit_values,
+        subjects=engine.load(pa.Table.from_pylist(rows, _SUBJECT_COLUMNS)),
+        slots=list(slots.values()),
+    )
+    return units, unit_values

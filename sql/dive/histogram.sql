@@ -1,0 +1,12 @@
+-- Each arm's totals in narrow bins of equal relative width, which takes no sort.
+-- Totals of zero have a bin of their own.
+select
+    subject, stratum, arm,
+    count(*) as n,
+    count(*) filter (where faulty) as faulty,
+    coalesce(sum(x), 0) as x,
+    coalesce(sum(x * x), 0) as xx,
+    coalesce(min(x), 0) as low,
+    coalesce(max(x), 0) as high
+from {{ units }} as units
+group by subject, stratum, arm, floor(ln(x) * {{ bins_per_e }})
