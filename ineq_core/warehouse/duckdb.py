@@ -10,7 +10,7 @@ import pandas as pd
 import pyarrow as pa
 
 from ineq_core.config import Project
-from ineq_core.warehouse import files
+from ineq_core.warehouse import csv_sources, files
 from ineq_core.warehouse.engine import BadData, Engine, MissingTable, QueryError
 
 
@@ -26,6 +26,7 @@ class DuckDBEngine(Engine):
         )
         self._database.execute(f"set global TimeZone = {_literal(project.timezone.key)}")
         self._running: set[duckdb.DuckDBPyConnection] = set()
+        self._parsed: dict[str, tuple[str, list[str], csv_sources.Faults]] = {}
         self._in_memory = tables is not None
         for name, rows in (tables or {}).items():
             self._load(name, rows)
@@ -37,14 +38,36 @@ class DuckDBEngine(Engine):
     def source_select(self, source: str) -> str:
         if self._in_memory:
             return super().source_select(source)
-        if files.is_path(source):
-            return _read(files.locate(source, self.project.folder))
+        folder = self.project.folder
+        named = files.tables_named(source, folder)
         with self._errors():
-            for name, path in files.tables_named(source, self.project.folder).items():
+            if files.is_path(source):
+                return self._read(files.locate(source, folder), as_source=source)
+            if source in named:
+                return self._read(named[source], as_source=source)
+            for name, path in named.items():
                 self._database.execute(
-                    f"create or replace view {self.quote(name)} as {_read(path)}"
+                    f"create or replace view {self.quote(name)} as {self._read(path)}"
                 )
         return super().source_select(source)
+
+    def _read(self, path: str, as_source: str | None = None) -> str:
+        """A file as a SELECT: for the user's own SQL, or else standing `as_source` by itself."""
+        if not files.is_csv(path):
+            pattern = f"{path}/**/*.parquet" if Path(path).is_dir() else path
+            return f"select * from read_parquet({_literal(pattern)})"
+        if path not in self._parsed:
+            rows, faults = csv_sources.read(path, self.project)
+            self._parsed[path] = self.load(rows).text, rows.column_names, faults
+        table, names, faults = self._parsed[path]
+        columns = {name: self.quote(name) for name in names}
+        if as_source:
+            for role, name in csv_sources.roles(as_source, names, faults, self.project).items():
+                # Failing only when it is read, a bad cell stops no other metric.
+                failure = name in faults and f"cast(error({_literal(str(faults[name]))}) as double)"
+                columns[name if name.lower() == role.lower() else role] = failure or columns[name]
+        listed = ", ".join(f"{value} as {self.quote(name)}" for name, value in columns.items())
+        return f"select {listed} from {table}"
 
     @contextmanager
     def _cursor(self) -> Iterator[duckdb.DuckDBPyConnection]:
@@ -60,7 +83,7 @@ class DuckDBEngine(Engine):
         try:
             yield
         except duckdb.Error as error:
-            message = str(error).splitlines()[0].rstrip("!.")
+            message = str(error).splitlines()[0].rstrip("!.").removeprefix("Invalid Input Error: ")
             if isinstance(error, duckdb.CatalogException) and "Table with name" in message:
                 raise MissingTable(message) from None
             if isinstance(error, duckdb.DataError | duckdb.InvalidInputException):
@@ -94,11 +117,3 @@ class DuckDBEngine(Engine):
 
 def _literal(text: str) -> str:
     return "'" + text.replace("'", "''") + "'"
-
-
-def _read(path: str) -> str:
-    if files.is_csv(path):
-        # Types are judged on the whole file: a sample could take a column of 1.5 for integers.
-        return f"select * from read_csv({_literal(path)}, sample_size = -1)"
-    pattern = f"{path}/**/*.parquet" if Path(path).is_dir() else path
-    return f"select * from read_parquet({_literal(pattern)})"

@@ -22,9 +22,10 @@ def locate(path: str, folder: Path) -> str:
 
 def tables_named(source: str, folder: Path) -> dict[str, str]:
     """The files in the folder that a source mentions: `activity` may be activity.parquet."""
+    present = {path.name.lower(): path for path in sorted(folder.iterdir())}
     found = {}
     for word in set(re.findall(r"[A-Za-z_]\w*", source)):
-        candidates = (folder / f"{word}{suffix}" for suffix in SUFFIXES)
-        if path := next((path for path in candidates if path.exists()), None):
+        candidates = (present.get(f"{word.lower()}{suffix}") for suffix in SUFFIXES)
+        if path := next(filter(None, candidates), None):
             found[word] = str(path)
     return found

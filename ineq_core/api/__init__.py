@@ -1,0 +1,1 @@
+"""The Python API, which `ineq compare` and `ineq fairness` call too."""

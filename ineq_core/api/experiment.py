@@ -1,0 +1,178 @@
+"""`compare`: one experiment's rows, laid out as a warehouse in memory and audited there."""
+
+from collections.abc import Iterable, Mapping
+from datetime import date
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ineq_core.api.finished import as_label, conclude, declare
+from ineq_core.api.inputs import Data, Settings, open_table, several, title
+from ineq_core.api.result import Result
+from ineq_core.audit.experiment import Experiment
+from ineq_core.config import parse_project
+from ineq_core.errors import InputError
+from ineq_core.reading import cells
+from ineq_core.reading.formats import FileOptions
+from ineq_core.reading.numbers import numbers
+from ineq_core.reading.table import Column, Table
+from ineq_core.warehouse.aggregate import aggregate
+from ineq_core.warehouse.duckdb import DuckDBEngine
+from ineq_core.warehouse.sources import Sources
+
+
+def compare(
+    data: Data,
+    *,
+    variant: str,
+    metric: str | Iterable[str],
+    control: object = None,
+    unit: str | None = None,
+    epsilon: float | Iterable[float] = 0.2,
+    weights: Mapping[Any, float] | None = None,
+    rest: Data | None = None,
+    traffic: float = 1.0,
+    cap: float | None = None,
+    cap_percentile: float | None = None,
+    negative_as_zero: bool = False,
+    thresholds: Settings | None = None,
+    file_options: FileOptions | None = None,
+) -> Result:
+    """Tests whether each treatment of a finished experiment changed inequality.
+
+    Args:
+        data: A path, a pandas or Polars DataFrame, an Arrow table, or a dict of columns.
+        variant: The column that names each row's variant.
+        metric: One or more columns of numbers. An empty cell counts as 0, and is reported.
+        control: The control variant. Not needed if it is called control, A, 0 or false.
+        unit: The column of ids. A unit's rows are summed. Without it each row is a unit.
+        epsilon: The aversion to inequality. Several give a result each.
+        weights: The intended split, on any scale. The sample ratio is tested only with it.
+        rest: The site's other units, with the same metric columns, for the site-wide impact.
+        traffic: The share of the targeted units that was enrolled.
+        cap: Caps each unit's total at this value.
+        cap_percentile: Caps it at this percentile of the non-zero totals.
+        negative_as_zero: Counts a negative total as 0. Otherwise its metric is not audited.
+        thresholds: As in the project file, such as `{"alpha": 0.01}`.
+        file_options: The decimal mark, encoding or sheet of a file that leaves them open.
+
+    Raises:
+        InputError: With the cause, and for a bad cell its column and row.
+    """
+    metrics = several(metric, "metric")
+    table = open_table(data, "The data", [variant, unit, *metrics], file_options)
+    tables = [table]
+    if rest is not None:
+        tables.append(open_table(rest, "The rest", [unit, *metrics], file_options))
+    elif traffic != 1:
+        raise InputError("Traffic only scales the site-wide impact. Give the rest of the site too.")
+    variants = table.column(variant)
+    titles = list(dict.fromkeys(table.column(name).name for name in metrics))
+    treatment = {"cap": cap, "cap_percentile": cap_percentile, "negative_as_zero": negative_as_zero}
+    project = parse_project(
+        {
+            "metrics": {
+                name: {"source": "facts", "value": f"value_{n}", **treatment}
+                for n, name in enumerate(titles)
+            },
+            "epsilon": np.ravel(
+                list(epsilon) if isinstance(epsilon, Iterable) else epsilon
+            ).tolist(),
+            "sources": {"offers": False, "labels": False}
+            | ({"units": False} if rest is None else {}),
+            "thresholds": dict(thresholds or {}),
+        },
+        origin="Bad setting",
+    )
+    facts = _facts(tables, unit, titles)
+    labels = _variants(variants, weights)
+    assignments = pa.table({"unit_id": facts[0]["unit_id"], "variant": labels}).drop_null()
+    found = pc.unique(assignments["variant"]).to_pylist()
+    experiment = declare(title(data) or "data", found, control, weights, traffic)
+    facts[0] = facts[0].filter(labels.is_valid())
+    if unit:
+        _note_repeats(table, assignments["unit_id"])
+        if rest is not None:
+            facts[1] = facts[1].filter(~pc.field("unit_id").isin(assignments["unit_id"]))
+
+    with DuckDBEngine(project, _warehouse(experiment, assignments, facts)) as engine:
+        totals = aggregate(engine, Sources(engine), [experiment])
+    notes = [note for each in tables for note in each.notes]
+    return conclude(totals, project, weights is not None, notes)
+
+
+def _facts(tables: list[Table], unit: str | None, metrics: list[str]) -> list[pa.Table]:
+    """For each table: unit_id and value_0, value_1 and so on."""
+    if unit:
+        ids = [_ids(table.column(unit)) for table in tables]
+        if len({each.type for each in ids}) > 1:
+            ids = [each.cast(pa.string()) for each in ids]
+    else:
+        ids = [np.arange(len(table)) * len(tables) + n for n, table in enumerate(tables)]
+    return [
+        pa.table(
+            {"unit_id": unit_ids}
+            | {f"value_{n}": _values(table.column(name)) for n, name in enumerate(metrics)}
+        )
+        for table, unit_ids in zip(tables, ids, strict=True)
+    ]
+
+
+def _variants(column: Column, weights: Mapping[Any, float] | None) -> pa.DictionaryArray:
+    labels = cells.labels(column, apart=tuple(map(as_label, weights or ())))
+    column.note(cells.empty(labels), "empty, so these rows are left out.")
+    if weights is None:
+        codes = labels.indices.fill_null(len(labels.dictionary)).to_numpy()
+        rows = np.bincount(codes)
+        rare = (rows[codes] * 100 < rows.max()) & ~cells.empty(labels)
+        column.note(rare, "a variant so rare that it may be misspelt.")
+    return labels
+
+
+def _ids(column: Column) -> pa.ChunkedArray:
+    ids = cells.ids(column)
+    column.note(cells.empty(ids), "empty, so these rows are left out.")
+    return ids
+
+
+def _values(column: Column) -> pa.ChunkedArray:
+    values = numbers(column)
+    column.note(cells.empty(values), "empty, and counted as 0.")
+    filled = values.fill_null(0).to_numpy()
+    column.note(~np.isfinite(filled), "NaN or infinite, which is not a usable number.")
+    return values
+
+
+def _note_repeats(table: Table, ids: pa.ChunkedArray) -> None:
+    if (units := pc.count_distinct(ids).as_py()) < len(ids):
+        table.notes.append(
+            f"{len(ids):,} rows belong to {units:,} units; a unit's rows are summed."
+        )
+
+
+def _warehouse(
+    experiment: Experiment, assignments: pa.Table, facts: list[pa.Table]
+) -> dict[str, pa.Table]:
+    """The contract's sources. The catalogue's two stay empty, as the experiment is declared."""
+
+    def with_constants(rows: pa.Table, **constants: str | date) -> pa.Table:
+        for name, value in constants.items():
+            rows = rows.append_column(name, pa.repeat(value, len(rows)))
+        return rows
+
+    def no_rows(*columns: str) -> pa.Table:
+        return pa.schema(dict.fromkeys(columns, pa.string())).empty_table()
+
+    day = experiment.start
+    everyone = with_constants(pa.concat_tables(facts), day=day)
+    tables = {
+        "experiments": no_rows("experiment", "owner", "start_date", "end_date", "control"),
+        "variants": no_rows("experiment", "variant", "weight"),
+        "assignments": with_constants(assignments, experiment=experiment.name, assigned_at=day),
+        "facts": everyone,
+    }
+    if len(facts) > 1:
+        tables["units"] = everyone.select(["unit_id"])
+    return tables

@@ -1,0 +1,129 @@
+"""One finished experiment, declared from arguments and judged as the DAG judges it."""
+
+from collections.abc import Iterable, Mapping
+from datetime import date
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ineq_core.api.result import Result
+from ineq_core.audit.checks import compare_to_rules, run_checks
+from ineq_core.audit.experiment import Experiment, declared_name, plain
+from ineq_core.audit.impacts import estimate
+from ineq_core.audit.metadata import MAX_VARIANTS, Catalogue
+from ineq_core.audit.totals import Totals
+from ineq_core.audit.verdicts import judge
+from ineq_core.config import Project
+from ineq_core.errors import InputError, listing, suggestion
+from ineq_core.reading.cells import label
+
+_USUAL_CONTROLS = ("control", "ctrl", "baseline", "a", "0", "false")
+# The other checks are about dates and loads, which a lone table does not have.
+_CHECKS = ["sample_ratio", "crossovers", "undeclared_variants", "invalid_values"]
+_CHECK_COLUMNS = ["segment", "check_name", "passed", "p_value", "detail", "severity", "observed"]
+_IMPACT_COLUMNS = """
+    segment variant metric epsilon n_control n_treatment mean_control mean_treatment
+    atkinson_control atkinson_treatment variance_control variance_treatment delta std_error ci_low
+    ci_high p_value p_adjusted verdict reason sitewide_delta sitewide_std_error sitewide_p_value
+    sitewide_verdict sitewide_reason sitewide_p_adjusted sitewide_ci_low sitewide_ci_high
+    sitewide_atkinson_control sitewide_atkinson_treatment sitewide_worth worth delta_from_activity
+    delta_among_active active_share_control active_share_treatment equivalent_control
+    equivalent_treatment lift lift_ci_low lift_ci_high lift_p_value share_moved cap alpha
+""".split()  # noqa: SIM905
+NOT_TESTED = "Not tested: give the weights that the split was meant to have."
+
+
+def as_label(value: object) -> str:
+    """An argument such as control=1.0 or True, spelt as a column of them is."""
+    if isinstance(value, bool | np.bool_):
+        return str(value).lower()
+    return label(str(value).removesuffix(".0") if isinstance(value, float) else str(value))
+
+
+def declare(
+    name: str,
+    found: Iterable[str],
+    control: object,
+    weights: Mapping[Any, float] | None,
+    traffic: float,
+) -> Experiment:
+    """It starts and ends today, and so spends the share of alpha that a final look has."""
+    found = sorted(found)
+    if weights is None:
+        shares = dict.fromkeys(found, 1.0)
+    else:
+        shares = {as_label(variant): weight for variant, weight in weights.items()}
+        _check_spelling(shares, found)
+    if not 2 <= len(shares) <= MAX_VARIANTS:
+        raise InputError(
+            f"A comparison needs from 2 to {MAX_VARIANTS} variants, and the "
+            f"{'data has' if weights is None else 'weights name'} {len(shares):,}: "
+            f"{listing(shares) or 'none'}."
+        )
+    day = date.today()
+    row = dict.fromkeys(["owner", "description", "segment", "valid_from"]) | {
+        "experiment": name,
+        "start_date": str(day),
+        "end_date": str(day),
+        "control": _control(control, list(shares)),
+        "traffic": str(traffic),
+    }
+    variants = [row | {"variant": each, "weight": str(share)} for each, share in shares.items()]
+    experiment = Catalogue([row], variants).experiment(name, day)
+    if experiment.problem:
+        raise InputError(experiment.problem)
+    return experiment
+
+
+def _check_spelling(declared: Mapping[str, float], found: list[str]) -> None:
+    """An arm that lost all its units fails the sample ratio; a misspelt one is only a slip."""
+    seen = {declared_name(each, declared) for each in found}
+    unseen = [each for each, weight in declared.items() if weight and each not in seen]
+    if unseen and None in seen:
+        spare = [each for each in found if not declared_name(each, declared)]
+        raise InputError(
+            f"The weights name '{unseen[0]}', which is not a variant in the data. "
+            f"{suggestion(unseen[0], spare)}"
+        )
+
+
+def _control(given: object, variants: list[str]) -> str:
+    if given is not None:
+        wanted = as_label(given)
+        if found := declared_name(wanted, variants):
+            return found
+        raise InputError(f"The control '{wanted}' is not a variant. {suggestion(wanted, variants)}")
+    for usual in _USUAL_CONTROLS:
+        if len(alike := [each for each in variants if plain(each) == usual]) == 1:
+            return alike[0]
+    raise InputError(
+        f"Which variant is the control? Name it with --control (control= in Python). "
+        f"Found: {listing(variants, 12)}."
+    )
+
+
+def conclude(totals: Totals, project: Project, weighted: bool, notes: list[str]) -> Result:
+    checks = run_checks(totals, project, compare_to_rules).astype({"passed": object})
+    checks = checks[checks["check_name"].isin(_CHECKS) | checks["severity"].eq("blocking")]
+    if not weighted:
+        untested = checks["check_name"] == "sample_ratio"
+        checks.loc[untested, ["passed", "severity", "detail"]] = [None, None, NOT_TESTED]
+        checks.loc[untested, ["p_value", "observed"]] = np.nan
+    results = judge(totals.designs, checks, estimate(totals, project), project.thresholds)
+    impacts = results.impacts[_IMPACT_COLUMNS].copy()
+    if totals.series["listed"].isna().all():
+        impacts["sitewide_reason"] = "Site-wide impact needs the rest of the site's units."
+    experiment = totals.designs[0].experiment
+
+    def in_view(rows: pd.DataFrame) -> pd.DataFrame:
+        keys = pd.DataFrame({"as_of": experiment.as_of, "experiment": experiment.name}, rows.index)
+        return keys.join(rows).reset_index(drop=True)
+
+    return Result(
+        experiment.name,
+        control=experiment.variants[0],
+        impacts=in_view(impacts),
+        checks=in_view(checks[_CHECK_COLUMNS]),
+        notes=tuple(notes),
+    )

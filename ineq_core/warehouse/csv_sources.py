@@ -1,0 +1,116 @@
+"""Gives types to the CSV sources of a DuckDB project, where DuckDB's own reader would guess."""
+
+import glob
+import logging
+from pathlib import Path
+
+import pyarrow as pa
+
+from ineq_core.config import Project
+from ineq_core.errors import InputError
+from ineq_core.reading import cells
+from ineq_core.reading.formats import FileOptions, read_file
+from ineq_core.reading.numbers import holds_numbers, numbers
+from ineq_core.reading.table import Ambiguous, Column, key
+from ineq_core.reading.times import DAY, times
+from ineq_core.warehouse.engine import QueryError
+
+progress = logging.getLogger("ineq.progress")
+
+Faults = dict[str, InputError]
+"""The columns that stay text, each with the cell that is to blame."""
+
+_TEXTS = ("experiment", "variant", "control", "segment", "owner", "description")
+_TIMES = ("assigned_at", "day", "joined_on")
+_NUMBERS = ("amount", "label")
+# The catalogue parses these row by row, so that one bad cell stops only its own experiment.
+_METADATA = ("start_date", "end_date", "valid_from", "weight", "traffic")
+_CONTRACT = ("unit_id", *_TEXTS, *_TIMES, *_NUMBERS, *_METADATA)
+
+
+def read(path: str, project: Project) -> tuple[pa.Table, Faults]:
+    """One file, or all that match a pattern such as `activity/*.csv`."""
+    paths = [path] if Path(path).exists() else sorted(glob.glob(path, recursive=True))  # noqa: PTH207
+    if not paths:
+        raise QueryError(f"no local file matches {path}")
+    values = [metric.value for metric in project.metrics.values()]
+    tables = [
+        read_file(Path(each), [*_CONTRACT, *values, *project.attributes], FileOptions())
+        for each in paths
+    ]
+    for table in tables:
+        for note in table.notes:
+            progress.info(note)
+    names = list(filter(None, tables[0].names))
+    typed, faults = {}, {}
+    for name in names:
+        parts = [table.column(name) for table in tables]
+        try:
+            typed[name] = _joined([_typed(part, values) for part in parts], parts)
+        except InputError as fault:
+            typed[name], faults[name] = _as_text(parts), fault
+    return pa.table(typed), faults
+
+
+def roles(source: str, names: list[str], faults: Faults, project: Project) -> dict[str, str]:
+    """The file's column for each name that ineq will ask of it. Only numbers may have faults."""
+    values = [metric.value for metric in project.metrics.values() if metric.source == source]
+    by_key = {key(name): name for name in names}
+    # An expression such as `a - b` is not the column a_b.
+    wanted = [role for role in (*values, *project.attributes) if "-" not in role or role in names]
+    found = {}
+    for role in (*_CONTRACT, *wanted):
+        if name := role if role in names else by_key.get(key(role)):
+            fault = faults.get(name)
+            doubtful = role in _METADATA and isinstance(fault, Ambiguous)
+            if fault and (role in ("unit_id", *_TIMES) or doubtful):
+                raise fault
+            if not fault or role in (*values, *_NUMBERS):
+                found[role] = name
+    return found
+
+
+def _typed(column: Column, metric_values: list[str]) -> pa.ChunkedArray:
+    def among(*names: str) -> bool:
+        return key(column.name) in map(key, names)
+
+    if among("unit_id"):
+        return cells.ids(column)
+    if among(*_TEXTS):
+        return cells.text(column)
+    text = cells.text(column, "NA")
+    if among(*_TIMES, *_METADATA[:3]):
+        return times(column)
+    if not cells.failing(text, cells.WHOLE_NUMBER).any():
+        return text.cast(pa.int64())
+    if among(*_NUMBERS, *_METADATA, *metric_values):
+        return numbers(column)
+    if not cells.failing(text, DAY).any():
+        return times(column)
+    if not cells.failing(text, "(?i)^(true|false)$").any():
+        return text.cast(pa.bool_())
+    return numbers(column) if holds_numbers(column) else cells.text(column)
+
+
+def _joined(typed: list[pa.ChunkedArray], parts: list[Column]) -> pa.ChunkedArray:
+    """One file may have whole numbers, or nothing, where another has fractions."""
+    filled = {values.type for values in typed if values.null_count < len(values)}
+    if filled == {pa.int64(), pa.float64()}:
+        filled = {pa.float64()}
+    if len(filled) > 1:
+        return _as_text(parts)
+    kind = next(iter(filled), typed[0].type)
+    return pa.chunked_array(
+        [
+            values.cast(kind, safe=False).combine_chunks()
+            if values.null_count < len(values)
+            else pa.nulls(len(values), kind)
+            for values in typed
+        ],
+        kind,
+    )
+
+
+def _as_text(parts: list[Column]) -> pa.ChunkedArray:
+    chunks = [chunk for part in parts for chunk in cells.text(part).chunks]
+    return pa.chunked_array(chunks, pa.string())
