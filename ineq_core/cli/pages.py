@@ -1,3 +1,124 @@
+"""`ineq serve`, `report`, `digest` and `export`."""
+
+import signal
+import sys
+from datetime import date
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
 import typer
 
+from ineq_core.cli.common import (
+    ConfigOption,
+    JsonOption,
+    console,
+    parse_day,
+    print_json,
+    workspace,
+)
+
 commands = typer.Typer()
+
+DayOption = Annotated[
+    date | None,
+    typer.Option(parser=parse_day, metavar="DATE", help="The audit's day. Default: the newest."),
+]
+ExperimentOption = Annotated[str | None, typer.Option(help="Only this experiment.")]
+
+
+class Table(StrEnum):
+    impacts = "impacts"
+    checks = "checks"
+    fairness = "fairness"
+    review_queue = "review_queue"
+
+
+@commands.command()
+def serve(
+    port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes a free one.")] = 8000,
+    by: Annotated[
+        str | None, typer.Option(help="Who changes are recorded as. Default: your account.")
+    ] = None,
+    config: ConfigOption = None,
+) -> None:
+    """Serve the review app to this machine. For a team, use the Airflow plugin."""
+    # Leaving by an exception lets an embedded Postgres stop too.
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
+    with workspace(config) as opened:
+        from ineq_core.cli.review import _login
+        from ineq_core.web import server
+
+        app = server.standalone(opened, by or _login())
+        with server.listen(port) as listener:
+            host, port = listener.getsockname()
+            print(f"The review app is at http://{host}:{port}/ (Ctrl+C stops it)", flush=True)
+            server.serve(app, listener)
+
+
+@commands.command()
+def report(
+    output: Annotated[Path, typer.Option("--output", "-o", dir_okay=False)] = Path(
+        "ineq-report.html"
+    ),
+    as_of: DayOption = None,
+    experiment: ExperimentOption = None,
+    config: ConfigOption = None,
+) -> None:
+    """Write an audit as one HTML file that needs nothing else."""
+    with workspace(config) as opened:
+        from ineq_core.steps.stories import write_up
+
+        output.write_text(write_up(opened, as_of, experiment), encoding="utf-8")
+    console().print(f"Wrote {output}", soft_wrap=True)
+
+
+@commands.command()
+def digest(
+    month: Annotated[
+        str | None, typer.Option(metavar="YYYY-MM", help="Default: the newest with an audit.")
+    ] = None,
+    top: Annotated[int, typer.Option(min=1, max=10_000, help="The length of each ranking.")] = 10,
+    html: Annotated[Path | None, typer.Option(dir_okay=False, help="Write it here too.")] = None,
+    send: Annotated[bool, typer.Option("--send", help="Mail it to alerts.digest.")] = False,
+    config: ConfigOption = None,
+    json: JsonOption = False,
+) -> None:
+    """Rank a month's largest increases and reductions of inequality."""
+    with workspace(config) as opened:
+        from ineq_core.steps.digest import mail_digest, read_digest
+
+        found, link = read_digest(opened, month, top), opened.project.alerts.review_link
+        if json:
+            print_json(found.rows)
+        else:
+            console().print(found.text(link), soft_wrap=True)
+        if html:
+            html.write_text(found.html(link), encoding="utf-8")
+        if send:
+            print(f"Mailed to {', '.join(mail_digest(opened, found))}", file=sys.stderr)
+
+
+@commands.command()
+def export(
+    view: Table,
+    as_of: DayOption = None,
+    experiment: ExperimentOption = None,
+    config: ConfigOption = None,
+) -> None:
+    """Print a view as CSV that is safe to open in a spreadsheet."""
+    from ineq_core.errors import InputError
+
+    if view is Table.review_queue and (as_of or experiment):
+        raise InputError("review_queue is exported whole. Leave out --as-of and --experiment.")
+    with workspace(config) as opened, opened.database.transaction(snapshot=True) as connection:
+        from ineq_core.report.spreadsheet import as_csv
+        from ineq_core.steps.stories import Stories
+        from ineq_core.store.lists import queue
+
+        if view is Table.review_queue:
+            content = as_csv(queue(status="all").rows(connection))
+        else:
+            stored = Stories(connection, opened.project, as_of, experiment)
+            content = as_csv(stored.export(view.value))
+    sys.stdout.buffer.write(content)

@@ -14,7 +14,7 @@ _INSERT = f"""
         owner, description, final, kind, gravest.*
     from (
         select distinct on (experiment, month) experiment, as_of, owner, description, final, kind,
-            cast(date_trunc('month', as_of) as date) as month
+            cast(date_trunc('month', last_day) as date) as month
         from audits where experiment = any(:names) order by experiment, month, as_of desc
     ) audit
     left join lateral (

@@ -11,7 +11,7 @@ def upgrade() -> None:
         create table headlines (
             experiment text,
             month date,
-            -- The experiment's last audit of the month, and whether it has no later one.
+            -- Its last audit whose window ends in the month, and whether it has no later one.
             as_of date not null,
             newest boolean not null,
             owner text,

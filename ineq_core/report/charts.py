@@ -1,0 +1,89 @@
+"""Charts of impacts: across experiments, and by day."""
+
+from collections.abc import Sequence
+from datetime import date
+
+from ineq_core.audit.wording import Row
+from ineq_core.report.formats import WORDS, change, day, percent, percent_tick, tick
+from ineq_core.report.plot import Axis, Line, Plot, Point, extent
+
+NEUTRAL_LIFT = 0.02
+MAX_LABELS = 6
+
+
+def overview(headlines: Sequence[Row]) -> Plot | None:
+    """Mean lift against inequality impact. Rows have the columns of `headlines`."""
+    points = [_overview_point(row) for row in headlines if row["lift"] is not None]
+    if not points:
+        return None
+    lifts = [-2 * NEUTRAL_LIFT, 2 * NEUTRAL_LIFT, *(point.x for point in points)]
+    x = Axis.covering("Change in the average", lifts, percent_tick, steps=6)
+    y = Axis.covering("Change in inequality (up is more unequal)", extent(points), tick, steps=5)
+    return Plot(
+        "Each experiment's change in the average against its change in inequality",
+        x,
+        y,
+        marks=_thin_labels(points, y)[::-1],
+        zone=(-NEUTRAL_LIFT, NEUTRAL_LIFT, f"Average moved less than {NEUTRAL_LIFT:.0%}"),
+        legend=_legend(points),
+        height=210,
+    )
+
+
+def trend(history: Sequence[Row], sitewide: bool = False) -> Plot | None:
+    """None with fewer than two days of numbers."""
+    points = [_trend_point(row, "sitewide_" * sitewide) for row in history]
+    known = [point for point in points if point]
+    if len(known) < 2:
+        return None
+    first, last = int(known[0].x), int(known[-1].x)
+    every = -((first - last) // 3)
+    ticks = {float(n): day(date.fromordinal(n))[:-5] for n in range(last, first - 1, -every)}
+    scope = "across the site" if sitewide else "within the experiment"
+    return Plot(
+        f"The change in inequality {scope}, by day of the audit",
+        Axis("Audited up to", first, last, ticks),
+        Axis.covering(f"Change in inequality {scope}", extent(known), tick),
+        lines=[Line(known)],
+        marks=known,
+        legend=_legend(known),
+        height=150,
+    )
+
+
+def _overview_point(row: Row) -> Point:
+    delta = row["sitewide_delta" if row["sitewide"] else "delta"]
+    scope = " (site-wide)" * row["sitewide"]
+    return Point(
+        row["lift"],
+        delta,
+        shape=row["direction"],
+        label=f"{row['experiment']}{scope}" if row["direction"] != "no_evidence" else "",
+        tip=f"{row['experiment']}, {row['metric']}: average {percent(row['lift'])}, "
+        f"inequality {change(delta)}{scope}",
+        experiment=row["experiment"],
+    )
+
+
+def _trend_point(row: Row, prefix: str) -> Point | None:
+    delta, low, high, verdict = (row[prefix + n] for n in ("delta", "ci_low", "ci_high", "verdict"))
+    if delta is None:
+        return None
+    tip = f"{day(row['last_day'])}: {change(delta)}, {WORDS[verdict].lower()}"
+    return Point(row["last_day"].toordinal(), delta, low, high, verdict, tip=tip)
+
+
+def _thin_labels(points: list[Point], y: Axis) -> list[Point]:
+    """Keeps the labels of the largest changes, where they would not collide even on a phone."""
+    heights: list[float] = []
+    thinned = []
+    for point in sorted(points, key=lambda point: (not point.label, -abs(point.y))):
+        height = y.at(point.y)
+        free = len(heights) < MAX_LABELS and all(abs(height - other) > 6 for other in heights)
+        heights += [height] * free
+        thinned.append(point if free else point._replace(label=""))
+    return thinned
+
+
+def _legend(points: Sequence[Point]) -> dict[str, str]:
+    return {shape: name for shape, name in WORDS.items() if any(p.shape == shape for p in points)}

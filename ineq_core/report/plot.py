@@ -1,0 +1,117 @@
+"""The geometry of charts. Positions are percentages, so text keeps its size at any width."""
+
+import math
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple, Self
+
+Labeller = Callable[[float], str]
+
+
+@dataclass(frozen=True)
+class Axis:
+    title: str
+    low: float
+    high: float
+    ticks: dict[float, str]
+
+    @classmethod
+    def covering(
+        cls, title: str, values: Iterable[float | None], label: Labeller, steps: int = 4
+    ) -> Self:
+        """From one round number to another. It always holds zero, so sizes are not exaggerated."""
+        known = [0.0, *(value for value in values if value is not None)]
+        low, high = min(known), max(known)
+        if high - low < 1e-9:
+            low, high = -0.01, 0.01
+        rough = (high - low) / steps
+        power = 10 ** math.floor(math.log10(rough))
+        step = next(power * size for size in (1, 2, 5, 10) if power * size >= rough * 0.9)
+        first, last = math.floor(low / step + 1e-9), math.ceil(high / step - 1e-9)
+        ticks = {n * step: label(n * step) for n in range(first, last + 1)}
+        return cls(title, first * step, last * step, ticks)
+
+    def at(self, value: float) -> float:
+        return round(100 * (value - self.low) / (self.high - self.low), 2)
+
+
+class Point(NamedTuple):
+    x: float
+    y: float
+    low: float | None = None
+    high: float | None = None
+    shape: str = "no_evidence"
+    """A verdict, a kind, or for a bar `gain`, `loss` or `unsure`."""
+    label: str = ""
+    tip: str = ""
+    experiment: str = ""
+    """The mark links to this experiment's page."""
+
+
+class Line(NamedTuple):
+    points: Sequence[Point]
+    name: str = ""
+    style: str = "solid"
+
+
+@dataclass(frozen=True)
+class Plot:
+    summary: str
+    """For those who cannot see it."""
+    x: Axis
+    y: Axis
+    lines: Sequence[Line] = ()
+    marks: Sequence[Point] = ()
+    bars: Sequence[Point] = ()
+    zone: tuple[float, float, str] | None = None
+    """A shaded range of x, and its name."""
+    legend: dict[str, str] = field(default_factory=dict)
+    height: int = 190
+
+    def down(self, value: float) -> float:
+        return round(100 - self.y.at(value), 2)
+
+    def path(self, line: Line) -> str:
+        return self._joined((point.x, point.y) for point in line.points)
+
+    def band(self, line: Line) -> str:
+        """The outline of a line's intervals."""
+        lows = [(p.x, p.low) for p in line.points if p.low is not None]
+        highs = [(p.x, p.high) for p in line.points if p.high is not None]
+        return self._joined(lows + highs[::-1])
+
+    def _joined(self, corners: Iterable[tuple[float, float]]) -> str:
+        return " ".join(f"{self.x.at(x)},{self.down(y)}" for x, y in corners)
+
+
+class Interval(NamedTuple):
+    label: str
+    value: float | None
+    low: float | None
+    high: float | None
+    shape: str
+    text: str
+
+
+@dataclass(frozen=True)
+class Intervals:
+    """Estimates, one under the other, on a shared axis."""
+
+    x: Axis
+    rows: Sequence[Interval]
+
+    @classmethod
+    def of(cls, title: str, rows: Sequence[Interval], label: Labeller) -> Self:
+        values = (value for row in rows for value in (row.value, row.low, row.high))
+        return cls(Axis.covering(title, values, label, steps=3), rows)
+
+
+def extent(points: Iterable[Point]) -> list[float | None]:
+    return [value for point in points for value in (point.y, point.low, point.high)]
+
+
+def direction(low: float | None, high: float | None) -> str:
+    """Which side of zero an interval lies on."""
+    if low is not None and low > 0:
+        return "gain"
+    return "loss" if high is not None and high < 0 else "unsure"

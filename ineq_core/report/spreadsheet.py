@@ -1,0 +1,24 @@
+"""Rows as CSV that is safe to open in a spreadsheet."""
+
+import csv
+import io
+from collections.abc import Sequence
+
+from ineq_core.audit.wording import Row
+
+_FORMULA_STARTS = ("=", "+", "-", "@")
+
+
+def as_csv(rows: Sequence[Row]) -> bytes:
+    """The byte order mark tells Excel that this is UTF-8."""
+    text = io.StringIO()
+    # Quoted, a text stays one cell where the separator is a semicolon.
+    writer = csv.writer(text, quoting=csv.QUOTE_NONNUMERIC)
+    writer.writerows(row.keys() for row in rows[:1])
+    writer.writerows(map(_cell, row.values()) for row in rows)
+    return text.getvalue().encode("utf-8-sig")
+
+
+def _cell(value: object) -> object:
+    formula = isinstance(value, str) and value.lstrip().startswith(_FORMULA_STARTS)
+    return f"'{value}" if formula else value

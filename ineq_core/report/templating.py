@@ -1,0 +1,33 @@
+"""The Jinja environment of reports. The app adds its own templates to it."""
+
+from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
+
+from ineq_core.audit.experiment import ALL
+from ineq_core.audit.wording import INDEX_EXPLAINED
+from ineq_core.report import charts, dive_charts, offers
+from ineq_core.report.formats import FILTERS
+from ineq_core.report.story import verdict_of
+
+
+def environment(*packages: str) -> Environment:
+    jinja = Environment(
+        loader=ChoiceLoader([PackageLoader(name) for name in (*packages, "ineq_core.report")]),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+    )
+    jinja.filters |= FILTERS
+    jinja.globals |= {
+        "ALL": ALL,
+        "INDEX_EXPLAINED": INDEX_EXPLAINED,
+        "charts": charts,
+        "dive_charts": dive_charts,
+        "offers": offers,
+        "verdict_of": verdict_of,
+    }
+    return jinja
+
+
+TEMPLATES = environment()

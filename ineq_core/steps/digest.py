@@ -1,0 +1,60 @@
+"""Ranks a month's experiments, and mails the ranking."""
+
+import logging
+from datetime import date, datetime, timedelta
+
+from ineq_core.alerts.mail import configured_mail
+from ineq_core.config.alerts import addresses
+from ineq_core.errors import InputError
+from ineq_core.report.digest import Digest
+from ineq_core.steps.workspace import Workspace
+from ineq_core.store import lists
+
+progress = logging.getLogger("ineq.progress")
+
+TOP = 10
+
+
+def read_digest(workspace: Workspace, month: str | None = None, top: int = TOP) -> Digest:
+    """`month` is YYYY-MM. The default is the newest that has an audit."""
+    with workspace.database.transaction(snapshot=True) as connection:
+        first = _first_day(month) if month else lists.newest_month(connection)
+        first = first or workspace.project.yesterday().replace(day=1)
+        return Digest(
+            first,
+            lists.month_totals(connection, first),
+            lists.month_ranking(connection, first, "increase", top),
+            lists.month_ranking(connection, first, "decrease", top),
+        )
+
+
+def mail_digest(workspace: Workspace, digest: Digest) -> list[str]:
+    """Returns the addresses that it reached."""
+    alerts = workspace.project.alerts
+    mail, recipients = (
+        configured_mail(workspace.project),
+        addresses(alerts.digest or alerts.fallback),
+    )
+    if not mail:
+        raise InputError("The digest was not mailed: set INEQ_SMTP_URL. The demo never sends mail.")
+    if not recipients:
+        raise InputError("The digest was not mailed: set alerts.digest or alerts.fallback.")
+    return mail.post(recipients, f"[ineq] {digest.title}", digest.text(alerts.review_link))
+
+
+def send_digest(workspace: Workspace, now: str, month: str | None = None) -> None:
+    """The monthly task: by default about the month before `now`. With no mail set up, it logs."""
+    today = datetime.fromisoformat(now).astimezone(workspace.project.timezone).date()
+    digest = read_digest(workspace, month or f"{today.replace(day=1) - timedelta(1):%Y-%m}")
+    progress.info("%s", digest.text(workspace.project.alerts.review_link))
+    try:
+        progress.info("Mailed to %s", ", ".join(mail_digest(workspace, digest)))
+    except InputError as error:
+        progress.warning("%s", error)
+
+
+def _first_day(month: str) -> date:
+    try:
+        return datetime.strptime(month, "%Y-%m").date()
+    except ValueError:
+        raise InputError(f"'{month}' is not a month. Write it as YYYY-MM.") from None

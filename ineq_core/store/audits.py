@@ -1,0 +1,53 @@
+"""Reads stored audits for pages and reports. Each query reads one experiment or one day."""
+
+from datetime import date
+from typing import Any
+
+import sqlalchemy as sa
+
+from ineq_core.audit.wording import Row
+from ineq_core.store.database import execute, fetch
+
+
+def audited_days(connection: sa.Connection, experiment: str) -> list[date]:
+    """The newest first."""
+    sql = "select as_of from audits where experiment = :name order by as_of desc"
+    return list(execute(connection, sql, name=experiment).scalars())
+
+
+def newest_day(connection: sa.Connection) -> date | None:
+    return execute(connection, "select max(as_of) from audits").scalar()
+
+
+def read_audits(
+    connection: sa.Connection, as_of: date, experiment: str | None = None
+) -> list[dict[str, Any]]:
+    return fetch(
+        connection,
+        "select experiment, as_of, owner, description, start_date, last_day, final, units"
+        " from audits where as_of = :as_of and (:name is null or experiment = :name)"
+        " order by experiment",
+        as_of=as_of,
+        name=experiment,
+    )
+
+
+def impact_by_day(connection: sa.Connection, impact: Row) -> list[dict[str, Any]]:
+    """This row of `impacts` and its earlier selves. Reruns for late data replace the last day."""
+    return fetch(
+        connection,
+        """
+        select distinct on (last_day) last_day, n_control, n_treatment,
+            delta, ci_low, ci_high, verdict,
+            sitewide_delta, sitewide_ci_low, sitewide_ci_high, sitewide_verdict
+        from impact_results join audits using (experiment, as_of)
+        where (experiment, segment, variant, metric, epsilon)
+            = (:experiment, :segment, :variant, :metric, :epsilon) and as_of <= :as_of
+            -- An experiment that was started again has a new history.
+            and start_date = (
+                select start_date from audits where (experiment, as_of) = (:experiment, :as_of)
+            )
+        order by last_day, as_of desc
+        """,
+        **impact,
+    )

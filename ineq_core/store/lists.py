@@ -1,0 +1,194 @@
+"""The app's lists. They read one row for each experiment, never its daily results."""
+
+from dataclasses import dataclass
+from datetime import date
+from typing import Any
+
+import sqlalchemy as sa
+
+from ineq_core.audit.review import CLOSED
+from ineq_core.store.database import execute, fetch
+
+Rows = list[dict[str, Any]]
+
+PAGE_SIZE = 25
+PLOTTED = 60
+QUEUE_ORDERS = {
+    "impact": "impact desc nulls last",
+    "within": "abs(delta) desc nulls last",
+    "newest": "first_flagged desc",
+}
+_REVIEW = (
+    "experiment, description, owner, status, kind, holds, first_flagged, as_of, subject, segment,"
+    " variant, lift, delta, sitewide_delta, evidence ->> 'verdict' as verdict,"
+    " evidence ->> 'sitewide_verdict' as sitewide_verdict, intended, intervention, notes,"
+    " updated_by, updated_at"
+)
+_STATUS = f"(:status in ('all', status) or (:status = 'open' and status not in {CLOSED}))"
+_REVIEW_TEXT = "experiment, description, owner, subject, intervention, notes"
+
+
+@dataclass(frozen=True)
+class Page:
+    rows: Rows
+    number: int
+    total: int
+
+    @property
+    def last(self) -> int:
+        return _last_page(self.total)
+
+
+@dataclass(frozen=True)
+class Listing:
+    """The rows of `table` that meet `where`, in `order`."""
+
+    columns: str
+    table: str
+    where: str
+    order: str
+    parameters: dict[str, object]
+
+    def page(self, connection: sa.Connection, number: int) -> Page:
+        """A number past the end gives the last page."""
+        counting = f"select count(*) from {self.table} where {self.where}"
+        total = execute(connection, counting, **self.parameters).scalar_one()
+        number = min(number, _last_page(total))
+        return Page(self.rows(connection, PAGE_SIZE, (number - 1) * PAGE_SIZE), number, total)
+
+    def rows(self, connection: sa.Connection, limit: int | None = None, skip: int = 0) -> Rows:
+        # The columns are worked out after the limit, and so only for the rows that are shown.
+        order = f"order by {self.order}, experiment"
+        return fetch(
+            connection,
+            f"select {self.columns} from (select * from {self.table} where {self.where} {order}"
+            f" limit :limit offset :skip) shown {order}",
+            limit=limit,
+            skip=skip,
+            **self.parameters,
+        )
+
+
+def queue(search: str = "", kind: str = "", status: str = "open", order: str = "impact") -> Listing:
+    return Listing(
+        _REVIEW,
+        "reviews",
+        f"{_STATUS} and :kind in ('', kind) and {_matching(_REVIEW_TEXT)}",
+        QUEUE_ORDERS[order],
+        {"words": _words(search), "kind": kind, "status": status},
+    )
+
+
+def knowledge(search: str = "", intervention: str = "") -> Listing:
+    """The reviews that a person has touched, the latest first."""
+    return Listing(
+        _REVIEW,
+        "reviews",
+        "updated_at is not null and :intervention in ('', intervention)"
+        f" and {_matching(_REVIEW_TEXT)}",
+        "updated_at desc",
+        {"words": _words(search), "intervention": intervention},
+    )
+
+
+def experiments(search: str = "") -> Listing:
+    """Every experiment, flagged or not, by its newest audit."""
+    return Listing(
+        "*",
+        "headlines",
+        f"newest and {_matching('experiment, description, owner')}",
+        "abs(change) desc nulls last",
+        {"words": _words(search)},
+    )
+
+
+def count_kinds(connection: sa.Connection, status: str) -> dict[str, int]:
+    sql = f"select kind, count(*) from reviews where {_STATUS} group by kind"
+    return dict(execute(connection, sql, status=status).tuples().all())
+
+
+def plotted(connection: sa.Connection, reviews: Listing) -> Rows:
+    """The first of these reviews, and the latest unflagged experiments as a background."""
+    return fetch(
+        connection,
+        f"""
+        select * from headlines where newest and experiment = any(array(
+            select experiment from reviews where {reviews.where}
+            order by {reviews.order}, experiment limit {PLOTTED}
+        ))
+        union all (
+            select * from headlines h where newest and direction = 'no_evidence'
+                and not exists (select from reviews where experiment = h.experiment)
+            order by as_of desc limit {PLOTTED // 2}
+        )
+        """,
+        **reviews.parameters,
+    )
+
+
+def interventions(connection: sa.Connection, limit: int = 20) -> Rows:
+    """What the commonest kinds of intervention did. Dismissed and lapsed flags are no evidence."""
+    return fetch(
+        connection,
+        """
+        select intervention, count(*) as reviews,
+            count(*) filter (where kind = 'increase') as raised,
+            count(*) filter (where kind = 'decrease') as lowered,
+            count(*) filter (where kind = 'disparity') as uneven,
+            count(*) filter (where not intended) as unintended,
+            percentile_cont(0.5) within group (order by sitewide_delta) as median_sitewide_delta
+        from reviews
+        where intervention is not null and holds and status <> 'dismissed'
+            and kind <> 'data_quality'
+        group by intervention order by reviews desc, intervention limit :limit
+        """,
+        limit=limit,
+    )
+
+
+def newest_month(connection: sa.Connection) -> date | None:
+    return execute(connection, "select max(month) from headlines").scalar()
+
+
+def month_totals(connection: sa.Connection, month: date) -> dict[str, int]:
+    """How many experiments ended the month with each kind, or else with each verdict."""
+    sql = (
+        "select coalesce(kind, direction, 'not_audited'), count(*)"
+        " from headlines where month = :month group by 1"
+    )
+    return dict(execute(connection, sql, month=month).tuples().all())
+
+
+def month_ranking(connection: sa.Connection, month: date, direction: str, limit: int) -> Rows:
+    """The largest flagged changes in one direction, each by its last audit of the month."""
+    order = f"order by change {'desc' if direction == 'increase' else 'asc'}, experiment"
+    return fetch(
+        connection,
+        f"""
+        select experiment, direction, h.as_of, coalesce(r.owner, h.owner) as owner, h.description,
+            h.segment, h.variant, h.metric, h.epsilon, h.lift, h.delta, verdict, h.sitewide_delta,
+            sitewide_verdict, users_lost, status, intended, intervention
+        from (
+            select * from headlines where month = :month and direction = :direction
+            {order} limit :limit
+        ) h
+        left join reviews r using (experiment) {order}
+        """,
+        month=month,
+        direction=direction,
+        limit=limit,
+    )
+
+
+def _last_page(total: int) -> int:
+    return max(1, -(-total // PAGE_SIZE))
+
+
+def _matching(columns: str) -> str:
+    """Every word is somewhere in these columns."""
+    return f"concat_ws(' ', {columns}) ilike all(cast(:words as text[]))"
+
+
+def _words(search: str) -> list[str]:
+    plain = search.translate({ord(special): f"\\{special}" for special in "\\%_"})
+    return [f"%{word}%" for word in plain.split()]
