@@ -33,8 +33,11 @@ with DAG(
         DataSensor(task_id="wait_for_data", project=project)
         >> StartOperator(task_id="start_run")
         >> step("inequality:sum_powers")  # SQL, shown in the task's log
+        >> step("fairness:count_offers")  # SQL
         >> step("inequality:check_quality")  # Great Expectations
         >> step("inequality:estimate_impacts")
+        >> step("fairness:index_fairness")
         >> step("finish:publish_once", task_id="publish", outlets=[review_queue(project)])
-        >> step("finish:deliver_alerts")
+        # Side by side: neither holds the other up, and a failure of either fails the run.
+        >> [step("finish:deliver_alerts"), step("finish:dive_deeper")]
     )

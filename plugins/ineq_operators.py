@@ -64,6 +64,7 @@ def airflow_workspace() -> Iterator["Workspace"]:
     from ineq_core.steps.workspace import open_workspace
 
     logging.getLogger("ineq").setLevel(logging.INFO)
+    logging.getLogger("great_expectations").setLevel(logging.WARNING)
     project = load_project()
     with open_workspace(project, None if project.embedded else _warehouse_url()) as workspace:
         yield workspace

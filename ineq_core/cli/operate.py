@@ -1,6 +1,7 @@
 """`ineq backfill` and `ineq up`."""
 
 import math
+import shlex
 import signal
 import sys
 from collections import Counter
@@ -19,6 +20,7 @@ from ineq_core.cli.common import (
     showing_progress,
     workspace,
 )
+from ineq_core.errors import InputError
 
 commands = typer.Typer()
 
@@ -72,7 +74,8 @@ def up(
     ),
     port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes a free one.")] = 8080,
     smtp: Annotated[
-        str | None, typer.Option(metavar="URL", help="A mail catcher for the alerts.")
+        str | None,
+        typer.Option(metavar="URL", help="A mail catcher for the demo, with --postgres."),
     ] = None,
     postgres: Annotated[
         str | None,
@@ -88,6 +91,8 @@ def up(
     from ineq_core.deploy.local import deployment, ineq_environment, only_deployment, own_database
     from ineq_core.deploy.servers import LOOPBACK, free_port
 
+    if smtp and not (postgres or config):
+        raise InputError("The demo sends no mail from the embedded Postgres. Add --postgres.")
     for request_to_end in (signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(request_to_end) == signal.SIG_DFL:  # nohup has its reasons
             signal.signal(request_to_end, signal.default_int_handler)
@@ -112,6 +117,7 @@ def up(
             f"Reviews:  {servers.url}/plugin/inequality\n"
             f"User:     admin\n"
             f"Password: {password or f'in {servers.airflow.home}/passwords.json'}\n"
+            f"For the `airflow` command: . {shlex.quote(str(servers.airflow.shell_script))}\n"
             "Press Ctrl-C to stop.",
             flush=True,
         )

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shlex
 import subprocess
 import sys
 from datetime import date
@@ -34,8 +35,22 @@ class Airflow:
     def log(self, name: str) -> Path:
         return self.home / f"{name}.log"
 
+    @property
+    def shell_script(self) -> Path:
+        """Sourced in a shell, it points the `airflow` command at this Airflow."""
+        return self.home / "env.sh"
+
+    def write_shell_script(self) -> None:
+        lines = [
+            f"export {name}={shlex.quote(value)}\n"
+            for name, value in self.environment.items()
+            if name.startswith("AIRFLOW") or name == "INEQ_CONFIG"
+        ]
+        self.shell_script.touch(mode=0o600)
+        self.shell_script.write_text("".join(lines))
+
     def start(self, *arguments: str, **settings: str) -> subprocess.Popen[bytes]:
-        """Starts `airflow` in a process group of its own. Its log is named after the command."""
+        """Starts `airflow` in a session of its own. Its log is named after the command."""
         with self.log(arguments[0]).open("w") as output:
             return subprocess.Popen(
                 [sys.executable, "-m", "airflow", *arguments],

@@ -52,9 +52,10 @@ def deployment(
             AIRFLOW__CORE__DAGS_ARE_PAUSED_AT_CREATION="false",
             # A backfill's dates are read in this zone.
             AIRFLOW__CORE__DEFAULT_TIMEZONE=project.timezone.key,
-            AIRFLOW__CORE__PARALLELISM="4",
+            AIRFLOW__CORE__PARALLELISM="6",
             **settings,
         )
         servers = stack.enter_context(api_server(airflow, port=port, host=host))
+        airflow.write_shell_script()
         servers.start_scheduling()
         yield servers

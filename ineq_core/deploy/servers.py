@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import Any
 
 import httpx
+import psutil
 
 from ineq_core.deploy.airflow import DAG_ID, Airflow
 from ineq_core.errors import IneqError, InputError
@@ -23,7 +24,7 @@ progress = logging.getLogger("ineq.progress")
 
 LOOPBACK = "127.0.0.1"
 ADMIN = {"admin": "admin"}
-_START_SECONDS, _STOP_SECONDS = 600, 30
+_START_SECONDS, _STOP_SECONDS = 600, 15
 # For the processes that would log every request and every parse, for months.
 _QUIET = {"AIRFLOW__LOGGING__LOGGING_LEVEL": "WARNING"}
 
@@ -83,12 +84,18 @@ class Servers:
     def stop(self) -> None:
         """The API server goes last, so that running tasks can still report to it."""
         for process in reversed(self.processes.values()):
-            with suppress(ProcessLookupError, subprocess.TimeoutExpired):
-                os.killpg(process.pid, signal.SIGTERM)
-                process.wait(_STOP_SECONDS)
-            with suppress(ProcessLookupError):
-                os.killpg(process.pid, signal.SIGKILL)
-            process.wait()
+            # A task leaves its parent's process group, but not its session.
+            for ending, patience in ((signal.SIGTERM, _STOP_SECONDS), (signal.SIGKILL, None)):
+                _signal_session(process.pid, ending)
+                with suppress(subprocess.TimeoutExpired):
+                    process.wait(patience)
+
+
+def _signal_session(leader: int, ending: signal.Signals) -> None:
+    for pid in psutil.pids():
+        with suppress(ProcessLookupError, PermissionError):
+            if os.getsid(pid) == leader:
+                os.kill(pid, ending)
 
 
 @contextmanager
@@ -100,6 +107,7 @@ def api_server(
     url, passwords = f"http://{LOOPBACK}:{port}", airflow.home / "passwords.json"
     airflow.environment |= {
         "AIRFLOW__API__BASE_URL": url,
+        "AIRFLOW__API_AUTH__JWT_SECRET": secrets.token_urlsafe(64),
         "AIRFLOW__CORE__EXECUTION_API_SERVER_URL": f"{url}/execution/",
         "AIRFLOW__CORE__SIMPLE_AUTH_MANAGER_USERS": ",".join(map(":".join, users.items())),
         "AIRFLOW__CORE__SIMPLE_AUTH_MANAGER_PASSWORDS_FILE": str(passwords),

@@ -5,7 +5,8 @@ from datetime import date
 from typing import NamedTuple
 
 from ineq_core.errors import InputError
-from ineq_core.steps.pipeline import complete_run
+from ineq_core.steps.deep_dive import dive_flagged
+from ineq_core.steps.pipeline import run_steps
 from ineq_core.steps.start import require_ended
 from ineq_core.steps.workspace import Workspace
 from ineq_core.store.backfills import begin_backfill, end_backfill, still_to_audit
@@ -43,6 +44,7 @@ def backfill(
     waiting.sort(key=lambda experiment: (experiment.as_of, experiment.start))
     for done in range(0, len(waiting), batch_size):
         batch = waiting[done : done + batch_size]
+        # At this level it stays on the screen, above the steps that come and go.
         progress.warning(
             "%s of %s experiments done. Next: %d that ended from %s to %s",
             f"{resumed + done:,}",
@@ -52,7 +54,9 @@ def backfill(
             batch[-1].as_of,
         )
         run = Run.begin(database, project, batch, whole_day=None, backfill=True)
-        complete_run(workspace, run.run_key)
+        run_steps(workspace, run.run_key)
+    for day in sorted({experiment.as_of for experiment in ended}):
+        dive_flagged(workspace, day)
     with database.transaction() as connection:
         end_backfill(connection, first, last)
     return Backfilled({experiment.name: experiment.as_of for experiment in ended}, resumed)

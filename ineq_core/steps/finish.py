@@ -5,6 +5,7 @@ import logging
 from ineq_core.alerts.delivery import Outcome
 from ineq_core.errors import IneqError, listing
 from ineq_core.steps.alerts import send_alerts
+from ineq_core.steps.deep_dive import dive_flagged
 from ineq_core.steps.publish import publish
 from ineq_core.steps.workspace import Workspace
 from ineq_core.store.runs import AlreadyPublished, Run
@@ -29,3 +30,8 @@ def deliver_alerts(workspace: Workspace, run_key: str) -> None:
     outcome = alert_owners(workspace, run_key)
     if outcome and outcome.states["pending"]:
         raise IneqError(f"Some alerts were not delivered. {listing(outcome.problems, 3, ' ')}")
+
+
+def dive_deeper(workspace: Workspace, run_key: str) -> None:
+    for as_of in Run.find(workspace.database, run_key).published_days():
+        dive_flagged(workspace, as_of)

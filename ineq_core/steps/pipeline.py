@@ -5,13 +5,14 @@ import threading
 from datetime import date
 
 from ineq_core.errors import IneqError
-from ineq_core.steps.finish import alert_owners, publish_once
+from ineq_core.steps.fairness import count_offers, index_fairness
+from ineq_core.steps.finish import alert_owners, dive_deeper, publish_once
 from ineq_core.steps.inequality import check_quality, estimate_impacts, sum_powers
 from ineq_core.steps.start import start_run
 from ineq_core.steps.workspace import Workspace
 
-STEPS = (sum_powers, check_quality, estimate_impacts, publish_once)
-FOLLOW_UPS = (alert_owners,)
+STEPS = (sum_powers, count_offers, check_quality, estimate_impacts, index_fairness, publish_once)
+FOLLOW_UPS = {"sending alerts": alert_owners, "the deep dive": dive_deeper}
 
 
 class FollowUpError(IneqError):
@@ -21,19 +22,21 @@ class FollowUpError(IneqError):
 def run_audit(
     workspace: Workspace, as_of: date, experiment: str | None = None, backfill: bool = False
 ) -> None:
-    complete_run(workspace, start_run(workspace, as_of, experiment, backfill))
+    run_key = start_run(workspace, as_of, experiment, backfill)
+    run_steps(workspace, run_key)
+    failures = []
+    for title, follow_up in FOLLOW_UPS.items():
+        try:
+            follow_up(workspace, run_key)
+        except IneqError as error:
+            failures.append(f"{title} failed. {error}")
+    if failures:
+        raise FollowUpError(f"The results are saved, but {' Also, '.join(failures)}")
 
 
-def complete_run(workspace: Workspace, run_key: str) -> None:
+def run_steps(workspace: Workspace, run_key: str) -> None:
+    """Takes a run that has begun as far as its published results."""
     # Great Expectations loads while the warehouse works.
     threading.Thread(target=importlib.import_module, args=["ineq_core.quality.checkpoint"]).start()
     for step in STEPS:
         step(workspace, run_key)
-    failures = []
-    for follow_up in FOLLOW_UPS:
-        try:
-            follow_up(workspace, run_key)
-        except IneqError as error:
-            failures.append(f"{follow_up.__name__} failed: {error}")
-    if failures:
-        raise FollowUpError(f"The results are saved, but {' '.join(failures)}")
