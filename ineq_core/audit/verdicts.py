@@ -97,10 +97,12 @@ def judge(
     return Results(designs, checks, impacts, fairness)
 
 
-def judge_alone(design: Design, fairness: pd.DataFrame, thresholds: Thresholds) -> pd.DataFrame:
+def judge_fairness(
+    designs: list[Design], fairness: pd.DataFrame, thresholds: Thresholds
+) -> pd.DataFrame:
     """Fairness indices that have the budget to themselves."""
     no_checks = pd.DataFrame(columns=["audit", "segment", "check_name", "severity", "detail"])
-    return _with_fairness(Budget([design], no_checks, thresholds), [], fairness)[1]
+    return _with_fairness(Budget(designs, no_checks, thresholds), [], fairness)[1]
 
 
 def _with_fairness(

@@ -1,4 +1,4 @@
-"""The demo's source tables. Each experiment has its own members, so no truth blurs another."""
+"""The demo's source tables. Each effect on activity has its own members, so none blurs another."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -6,6 +6,8 @@ from datetime import date, timedelta
 
 import numpy as np
 import pandas as pd
+
+from ineq_core.demo import campaigns
 
 MEMBERS_PER_EXPERIMENT = 8_000
 DORMANT_MEMBERS = 30_000
@@ -50,6 +52,8 @@ class Planted:
     heavy_users_only: bool = False
     lost_from_treatment: float = 0.0
     ramped: bool = False
+    allocator: campaigns.Allocator | None = None
+    """How treatment hands out coupons. They leave activity as it is."""
 
 
 PLANTED = [
@@ -80,6 +84,18 @@ PLANTED = [
         "data_quality",
         lost_from_treatment=0.15,
     ),
+    Planted(
+        "welcome_coupons",
+        "Larger coupons for more members. Planted: fair to every group.",
+        None,
+        allocator=campaigns.more_generous,
+    ),
+    Planted(
+        "loyalty_coupons",
+        "A model picks who gets coupons. Planted: fewer and smaller ones for weak networks.",
+        "disparity",
+        allocator=campaigns.overlooks_the_unconnected,
+    ),
 ]
 
 
@@ -89,8 +105,8 @@ def simulate(last_day: date, seed: int = 2) -> dict[str, pd.DataFrame]:
     start = last_day - timedelta(DAYS - 1)
     dormant = _members(0, DORMANT_MEMBERS, random)
     dormant["appetite"] *= 0.1
-    everyone, variants, assignments = [dormant.assign(treated_appetite=dormant["appetite"])], [], []
-    for planted in PLANTED:
+    everyone, assignments = [dormant.assign(treated_appetite=dormant["appetite"])], []
+    for planted in (each for each in PLANTED if not each.allocator):
         members = _members(sum(map(len, everyone)), MEMBERS_PER_EXPERIMENT, random)
         if planted.heavy_users_only:
             members["appetite"] += 2
@@ -99,12 +115,28 @@ def simulate(last_day: date, seed: int = 2) -> dict[str, pd.DataFrame]:
         members["treated_appetite"] = members["appetite"].mask(treated, planted.effect(members))
         everyone.append(members)
         assignments.append(log[~treated | (random.random(len(log)) >= planted.lost_from_treatment)])
-        variants += [
-            (planted.name, variant, weight, since)
-            for since, share in _treated_shares(planted, start).items()
-            for variant, weight in (("control", 1 - share), ("treatment", share))
-        ]
     members = pd.concat(everyone, ignore_index=True)
+    activity = _activity(members, start, random)
+
+    # The campaigns overlap with the first experiment, which has no effect.
+    audience, offers, labels = everyone[1], [], []
+    for planted in PLANTED:
+        if planted.allocator:
+            log = _assign(planted, audience, start, random)
+            treated = log["variant"] == "treatment"
+            given, due = campaigns.campaign(
+                audience, treated, planted.allocator, (start, DAYS), random
+            )
+            assignments.append(log)
+            offers.append(given.assign(experiment=planted.name))
+            labels.append(due.assign(experiment=planted.name))
+
+    variants = [
+        (planted.name, variant, weight, since)
+        for planted in PLANTED
+        for since, share in _treated_shares(planted, start).items()
+        for variant, weight in (("control", 1 - share), ("treatment", share))
+    ]
     experiments = [
         (each.name, "growth-team@example.com", start, last_day, "control", each.description)
         for each in PLANTED
@@ -119,7 +151,9 @@ def simulate(last_day: date, seed: int = 2) -> dict[str, pd.DataFrame]:
         ),
         "assignments": pd.concat(assignments),
         "units": members[["unit_id", "network_strength", "country"]],
-        "activity": _activity(members, start, random),
+        "activity": activity,
+        "offers": pd.concat(offers),
+        "labels": pd.concat(labels),
     }
 
 

@@ -15,7 +15,8 @@ progress = logging.getLogger("ineq.progress")
 def publish(workspace: Workspace, run_key: str) -> None:
     progress.info("Writing the results")
     run, project = workspace.run(run_key), workspace.project
-    results = judge(run.get("designs"), run.get("checks"), run.get("impacts"), project.thresholds)
+    designs, checks, impacts, fairness = map(run.get, ("designs", "checks", "impacts", "fairness"))
+    results = judge(designs, checks, impacts, project.thresholds, fairness)
     with workspace.database.transaction() as connection:
         lock(connection, "publish")
         replace_results(connection, run, results, project)

@@ -10,7 +10,7 @@ from ineq_core.audit.fairness.campaigns import estimate
 from ineq_core.audit.fairness.counts import OfferCounts
 from ineq_core.audit.fairness.indices import COVERAGE, FAMILIES, FREQUENCY, INTENSITY
 from ineq_core.audit.strata import Design
-from ineq_core.audit.verdicts import judge_alone
+from ineq_core.audit.verdicts import judge_fairness
 from ineq_core.errors import InputError
 from ineq_core.warehouse.engine import Engine
 from ineq_core.warehouse.group_counts import count_groups
@@ -60,4 +60,4 @@ def audit_units(
     if counts.cells.empty:
         lacking.append(OfferCounts.of_faults([0], FAMILIES, "No data: there are no units."))
     rows = estimate(OfferCounts.joined([counts, *lacking]), [_DESIGN], project)
-    return judge_alone(_DESIGN, rows, project.thresholds).drop(columns="audit")
+    return judge_fairness([_DESIGN], rows, project.thresholds).drop(columns="audit")

@@ -16,6 +16,7 @@ class Index(NamedTuple):
     """Says a group's value and that of the others."""
     offset: float = 0.0
     is_error: bool = False
+    has_own_summary: bool = True
 
     @property
     def relative(self) -> bool:
@@ -40,6 +41,7 @@ INDICES = [
         "of those who should get an offer, {} got none, against {}",
         offset=1,
         is_error=True,
+        has_own_summary=False,
     ),
     Index(
         "FPR",

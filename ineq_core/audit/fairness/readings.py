@@ -45,10 +45,6 @@ class Reading(ABC):
     def wider_p_value(self, control: "Reading", change: Estimate | None) -> Floats:
         return gaps.wider_p_value(self.terms, control.terms)
 
-    @abstractmethod
-    def over(self, arm: Arm, among: Mask) -> "Reading":
-        """The same index, in this arm and over these groups."""
-
     @cached_property
     @abstractmethod
     def terms(self) -> list[gaps.Term]: ...
@@ -70,14 +66,11 @@ class Reading(ABC):
 
 
 class IndexReading(Reading):
-    def __init__(self, index: Index, arm: Arm, fewest: int, among: Mask | None = None) -> None:
+    def __init__(self, index: Index, arm: Arm, fewest: int, among: Mask | None) -> None:
         super().__init__(arm, list(index.terms), fewest, among)
-        self.index, self._fewest = index, fewest
+        self.index = index
         self._tallies = [(weight, arm.tallies[name]) for name, weight in index.terms.items()]
         self._level = self._tallies[0][1].overall.mean[0] if index.relative else 1.0
-
-    def over(self, arm: Arm, among: Mask) -> "IndexReading":
-        return IndexReading(self.index, arm, self._fewest, among)
 
     @cached_property
     def groups(self) -> Estimate:
@@ -148,15 +141,12 @@ class IndexReading(Reading):
 class ShapeReading(Reading):
     """Asks of each bin's edge how many are at or below it, and of each inner bin who is in it."""
 
-    def __init__(self, shape: Shape, arm: Arm, fewest: int, among: Mask | None = None) -> None:
+    def __init__(self, shape: Shape, arm: Arm, fewest: int, among: Mask | None) -> None:
         super().__init__(arm, [shape.measure], fewest, among)
-        self.shape, self._fewest = shape, fewest
+        self.shape = shape
         self._tally, self._ranges = arm.tallies[shape.measure], arm.table.ranges(shape.measure)
         last = len(self._ranges) - 1
         self._spans = [(0, k) for k in range(max(last, 1))] + [(k, k) for k in range(1, last)]
-
-    def over(self, arm: Arm, among: Mask) -> "ShapeReading":
-        return ShapeReading(self.shape, arm, self._fewest, among)
 
     @cached_property
     def _sides(self) -> list[Sample]:
@@ -200,6 +190,23 @@ class ShapeReading(Reading):
         span = low if low == high else f"{low} to {high}" if first else f"at most {high}"
         own, others = self.figures(group, question)
         return self.shape.phrase.format(own, span, others)
+
+
+class Reader:
+    """Reads one index in any arm, over any groups, and does no reading twice."""
+
+    def __init__(self, definition: Index | Shape, fewest: int) -> None:
+        self.definition, self.fewest = definition, fewest
+        self._done: dict[tuple[Arm, bytes], Reading] = {}
+
+    def read(self, arm: Arm, among: Mask | None = None) -> Reading:
+        """By default, over the groups that are large enough in this arm."""
+        reading = (
+            IndexReading(self.definition, arm, self.fewest, among)
+            if isinstance(self.definition, Index)
+            else ShapeReading(self.definition, arm, self.fewest, among)
+        )
+        return self._done.setdefault((arm, reading.compared.tobytes()), reading)
 
 
 def _rate(value: float) -> str:

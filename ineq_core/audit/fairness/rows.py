@@ -1,12 +1,16 @@
 """The rows of one index in one arm, before the error budget is spent."""
 
-from typing import Any, NamedTuple
+from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 
+from ineq_core.audit.experiment import MISSING
+from ineq_core.audit.fairness.comparison import Comparison
 from ineq_core.audit.fairness.indices import EMPTY
-from ineq_core.audit.fairness.readings import IndexReading, Reading
+from ineq_core.audit.fairness.readings import IndexReading, Reader, Reading
 from ineq_core.audit.fairness.tables import Arm
+from ineq_core.errors import listing
 from ineq_core.stats.fairness.estimates import Estimate
 from ineq_core.stats.sums import Floats
 
@@ -16,19 +20,11 @@ Row = dict[str, Any]
 _SURE = 0.001
 
 
-class Comparison(NamedTuple):
-    """A treatment and control, with their strata weighed alike."""
-
-    treatment: Arm
-    control: Arm
-    no_offers_p_value: float | None
-    """Set if control makes next to no offers: the chance of that, were the arms alike."""
-
-
 class IndexRows:
-    def __init__(self, reading: Reading, attribute: str, min_gap: float, fewest: int) -> None:
-        self.reading, self.attribute = reading, attribute
-        self.min_gap, self.fewest = min_gap, fewest
+    def __init__(self, reader: Reader, arm: Arm, attribute: str, min_gap: float) -> None:
+        self.reader, self.attribute = reader, attribute
+        self.reading = reading = reader.read(arm)
+        self.min_gap, self.fewest = min_gap, reader.fewest
         self.names = reading.arm.table.groups
         self.compared = np.flatnonzero(reading.compared) if reading.comparable else np.arange(0)
         self.summary: Row = {"n": int(reading.n[reading.compared].sum())}
@@ -49,6 +45,17 @@ class IndexRows:
         """Those of the gaps that reach the minimum size."""
         return np.where(np.abs(self.reading.gap) >= self.min_gap, self.reading.p_value, np.nan)
 
+    def left_out(self) -> Iterator[str]:
+        """Notes on the groups that stay out of the summary."""
+        units, small = self.reading.arm.tallies["units"].n, []
+        for name, n, large in zip(self.names, units, self.reading.large, strict=True):
+            if n and name == MISSING:
+                yield f"Left out: {n:,.0f} units without the attribute."
+            elif n and not large:
+                small.append(f"'{name}'")
+        if small:
+            yield f"Left out, with a denominator under {self.fewest}: {listing(small)}."
+
     def compare(self, comparison: Comparison) -> None:
         """Adds the change against control, and the test of whether the disparity has widened."""
         reading = self.reading
@@ -63,11 +70,11 @@ class IndexRows:
             }
             return
         arms = comparison.treatment, comparison.control
-        treated, untreated = (reading.over(arm, reading.compared) for arm in arms)
+        treated, untreated = (self.reader.read(arm, reading.compared) for arm in arms)
         both = treated.large & untreated.large
         change = None
         if (both & reading.compared).sum() >= 2:
-            after, before = (reading.over(arm, both & reading.compared).summary for arm in arms)
+            after, before = (self.reader.read(arm, both & reading.compared).summary for arm in arms)
             change = after.minus(before)
             self.summary |= _changes(before, change)[0]
         if isinstance(treated, IndexReading) and isinstance(untreated, IndexReading):

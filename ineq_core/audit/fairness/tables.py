@@ -1,6 +1,7 @@
 """One experiment's counts for one attribute, as each arm's tallies."""
 
 import zlib
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -56,14 +57,15 @@ class Table:
     def binned(self, measure: str, sample: Sample) -> Sample:
         return sample._replace(shares=sample.shares @ self._measures[measure].coarse)
 
-    def units(self, arm: int, strata: int, recipients: bool = False) -> Floats:
-        """For each stratum, the arm's units, or those of them that got an offer."""
-        measure = self._measures["frequency" if recipients else "units"]
-        wanted = (measure.arm == arm) & ((measure.cells.x > 0) | (not recipients))
+    def recipients(self, arm: int, strata: int) -> Floats:
+        """For each stratum, the arm's units that got an offer."""
+        measure = self._measures["frequency"]
+        wanted = (measure.arm == arm) & (measure.cells.x > 0)
         return np.bincount(measure.stratum, measure.cells.n * wanted, strata).astype(float)
 
 
-class Arm(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Arm:
     table: Table
     tallies: dict[str, Tally]
 

@@ -1,5 +1,9 @@
 """Verdicts on the fairness indices, once the error budget has been spent."""
 
+import math
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import count
 from typing import Any
 
 import numpy as np
@@ -49,11 +53,12 @@ def unjudged(rows: list[dict[str, Any]]) -> pd.DataFrame:
             order[row["index_name"]],
         ),
     )
-    for position, row in enumerate(rows):
-        row["position"] = position
-        for names in (_NUMBERS, _CHANGES):
-            if not np.isfinite([row.get(name, np.nan) for name in names[:2]]).all():
-                row |= dict.fromkeys(names[row["index_name"] in ("EDPD", "FDPD") :], np.nan)
+    positions: dict[int, Iterator[int]] = defaultdict(count)
+    for row in rows:
+        row["position"] = next(positions[row["audit"]])
+        for lead, names in (("value", _NUMBERS), ("change", _CHANGES)):
+            if not math.isfinite(row.get(lead, math.nan)):
+                row |= dict.fromkeys(names, math.nan)
     return pd.DataFrame(
         {
             name: pd.Series(

@@ -48,7 +48,7 @@ def deviation(values: Floats, draws: Floats, noise_variance: Floats) -> Estimate
 def divergence(groups: Sample, seed: tuple[int, ...]) -> Estimate:
     """The Jensen-Shannon divergence in bits, averaged over the pairs of groups."""
     count, bins = groups.shares.shape
-    draws = int(np.clip(2 * _DIVERGENCE_WORK / (count**2 * bins), _FEWEST_DRAWS, DRAWS // 2))
+    draws = int(np.clip(2 * _DIVERGENCE_WORK / (count**2 * bins), _FEWEST_DRAWS, DRAWS // 4))
     random, sizes = np.random.default_rng(seed), np.rint(groups.size).astype(int).clip(1)
 
     def resampled(shares: Floats, times: int) -> Floats:
@@ -56,7 +56,7 @@ def divergence(groups: Sample, seed: tuple[int, ...]) -> Estimate:
         return _mean_divergence(random.multinomial(sizes, shares, (times, count)) / sizes[:, None])
 
     value = _mean_divergence(groups.shares)
-    noise = resampled(sizes @ groups.shares, draws // 2).mean()
+    noise = resampled(sizes @ groups.shares, draws // 4).mean()
     low, high = _without_noise(value, resampled(groups.shares, draws), noise)
     return Estimate(value, noise, low.clip(max=1), high.clip(max=1))
 
