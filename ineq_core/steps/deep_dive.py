@@ -17,19 +17,21 @@ from ineq_core.warehouse.engine import QueryError
 log = logging.getLogger("ineq.dive")
 progress = logging.getLogger("ineq.progress")
 
+UNREADABLE = "The sources could not be read"
 
-def dive_flagged(workspace: Workspace, as_of: date) -> None:
-    """Dives into the day's flagged metrics, unless that is done. A failure is stored and logged."""
+
+def dive_flagged(workspace: Workspace, *days: date) -> None:
+    """Dives into all that is flagged on these days and has no dive. Stores and logs failures."""
+    subjects = []
     with workspace.database.transaction(snapshot=True) as connection:
-        rows = store.read_comparisons(connection, as_of, store.flagged_names(connection, as_of))
-        rows = [row for row in rows if row["unasked"] and not row["done"]]
-        if not rows:
-            return
-        subjects, audited_at = store.read_subjects(connection, as_of, rows)
-    progress.info("Diving into the flagged experiments: %s", listing(sorted(audited_at), 3))
-    dives = list(_dives(workspace, subjects))
-    with workspace.database.transaction() as connection:
-        store.save_deep_dives(connection, dives, audited_at)
+        for day in sorted(set(days)):
+            rows = store.read_comparisons(connection, day, store.flagged_names(connection, day))
+            rows = [row for row in rows if row["unasked"] and not row["done"]]
+            subjects += store.read_subjects(connection, day, rows)
+    if not subjects:
+        return
+    progress.info("Diving into %s", listing(sorted({each.experiment for each in subjects}), 3))
+    dives = _stored(workspace, subjects)
     failed: dict[str, set[str]] = {}
     for each in dives:
         if each.problem:
@@ -50,14 +52,7 @@ def dive(
     By default it takes every metric for the whole experiment, and the flagged segments.
     """
     with workspace.database.transaction(snapshot=True) as connection:
-        day = store.newest_audit(connection, experiment, as_of)
-        if day is None:
-            names = store.audited_names(connection)
-            raise InputError(
-                f"'{experiment}' has no audit{f' by {as_of}' if as_of else ''}. "
-                "Audit it with `ineq run` or `ineq backfill` first."
-                + ("" if experiment in names else f" {suggestion(experiment, names)}")
-            )
+        day = store.require_audit(connection, experiment, as_of)
         rows = store.read_comparisons(connection, day, [experiment])
         for column, wanted in (("metric", metric), ("segment", segment)):
             known = sorted({row[column] for row in rows})
@@ -69,12 +64,17 @@ def dive(
             rows = [row for row in rows if wanted in (None, row[column])]
         if segment is None:
             rows = [row for row in rows if row["segment"] == ALL or row["unasked"]]
-        subjects, audited_at = store.read_subjects(connection, day, rows)
+        subjects = store.read_subjects(connection, day, rows)
     progress.info("Diving into %s as of %s", experiment, day)
+    dives = _stored(workspace, subjects)
+    return sorted(dives, key=lambda d: (d.segment != ALL, d.segment, d.variant, d.metric))
+
+
+def _stored(workspace: Workspace, subjects: list[Subject]) -> list[DeepDive]:
     dives = list(_dives(workspace, subjects))
     with workspace.database.transaction() as connection:
-        store.save_deep_dives(connection, dives, audited_at)
-    return sorted(dives, key=lambda d: (d.segment != ALL, d.segment, d.variant, d.metric))
+        store.save_deep_dives(connection, subjects, dives)
+    return dives
 
 
 def _dives(workspace: Workspace, subjects: list[Subject]) -> Iterator[DeepDive]:
@@ -98,9 +98,7 @@ def _isolating_faults(workspace: Workspace, subjects: list[Subject]) -> Iterator
     except IneqError as error:
         scans = sorted({(subject.metric, subject.window) for subject in subjects})
         if len(scans) == 1 or not isinstance(error, QueryError):
-            yield from _failed(
-                subjects, f"The sources could not be read: {error}".rstrip(".") + "."
-            )
+            yield from _failed(subjects, f"{UNREADABLE}: {error}".rstrip(".") + ".")
             return
         for half in (scans[: len(scans) // 2], scans[len(scans) // 2 :]):
             part = [subject for subject in subjects if (subject.metric, subject.window) in half]
@@ -115,7 +113,7 @@ def _analysed(workspace: Workspace, subject: Subject, sums: SubjectSums) -> Iter
         try:
             if comparison.delta is None:
                 raise IneqError(comparison.reason)
-            yield analyse(subject, comparison, sums, workspace.project.thresholds)
+            yield analyse(subject, comparison, sums, workspace.project)
         except IneqError as error:
             yield dive_of(subject, comparison, problem=str(error))
         except (ArithmeticError, ValueError):

@@ -1,6 +1,6 @@
 """Stored deep dives, and the stored audits that they start from."""
 
-from datetime import date, datetime
+from datetime import date
 from itertools import groupby
 from operator import itemgetter
 from typing import Any
@@ -13,6 +13,7 @@ from ineq_core.audit.dive.model import DeepDive
 from ineq_core.audit.experiment import ALL
 from ineq_core.audit.strata import Design
 from ineq_core.audit.verdicts import FLAGS
+from ineq_core.errors import InputError, suggestion
 from ineq_core.store.database import execute, fetch, lock
 
 # How many of an experiment's flagged comparisons are dived into unasked, the clearest first.
@@ -75,17 +76,27 @@ def read_deep_dives(
     return [DeepDive.model_validate(row) for row in rows]
 
 
-def audited_names(connection: sa.Connection) -> list[str]:
-    return list(execute(connection, "select distinct experiment from audits").scalars())
-
-
-def newest_audit(connection: sa.Connection, experiment: str, until: date | None) -> date | None:
-    return execute(
+def require_audit(connection: sa.Connection, experiment: str, until: date | None) -> date:
+    """The day of the experiment's newest audit, up to `until`."""
+    day = execute(
         connection,
         "select max(as_of) from audits where experiment = :name and as_of <= :day",
         name=experiment,
         day=until or date.max,
     ).scalar()
+    if day is None:
+        names = list(execute(connection, "select distinct experiment from audits").scalars())
+        raise InputError(
+            f"'{experiment}' has no audit{f' by {until}' if until else ''}. "
+            "Audit it with `ineq run` or `ineq backfill` first."
+            + ("" if experiment in names else f" {suggestion(experiment, names)}")
+        )
+    return day
+
+
+def read_design(connection: sa.Connection, experiment: str, as_of: date) -> Design:
+    sql = "select design from audits where experiment = :name and as_of = :day"
+    return Design.model_validate(execute(connection, sql, name=experiment, day=as_of).scalar())
 
 
 def flagged_names(connection: sa.Connection, as_of: date) -> list[str]:
@@ -116,27 +127,27 @@ def read_comparisons(
 
 def read_subjects(
     connection: sa.Connection, as_of: date, comparisons: list[dict[str, Any]]
-) -> tuple[list[Subject], dict[str, datetime]]:
-    """The subjects that these comparisons belong to, and when each experiment was audited."""
-    audits = fetch(
+) -> list[Subject]:
+    """The subjects that these comparisons belong to."""
+    rows = execute(
         connection,
         "select experiment, design, audited_at from audits"
         " where as_of = :as_of and experiment = any(:names)",
         as_of=as_of,
         names=list({row["experiment"] for row in comparisons}),
     )
-    designs = {row["experiment"]: Design.model_validate(row["design"]) for row in audits}
+    audits = {name: (Design.model_validate(design), moment) for name, design, moment in rows}
     subjects: dict[tuple[str, str], Subject] = {}
     for row in comparisons:
         name, metric = row["experiment"], row["metric"]
-        subject = Subject(designs[name], metric, row["epsilon"], row["cap"], [])
+        subject = Subject(*audits[name], metric, row["epsilon"], row["cap"], [])
         subject = subjects.setdefault((name, metric), subject)
         subject.comparisons.append(Comparison(*(row[field] for field in Comparison._fields)))
-    return list(subjects.values()), {row["experiment"]: row["audited_at"] for row in audits}
+    return list(subjects.values())
 
 
 def save_deep_dives(
-    connection: sa.Connection, dives: list[DeepDive], audited_at: dict[str, datetime]
+    connection: sa.Connection, subjects: list[Subject], dives: list[DeepDive]
 ) -> None:
     """Skips a dive whose audit was replaced meanwhile. A failure never replaces an analysis."""
     lock(connection, "publish")
@@ -157,6 +168,6 @@ def save_deep_dives(
         where excluded.problem is null or deep_dives.problem is not null
         """,
         dives=TypeAdapter(list[DeepDive]).dump_json(dives).decode(),
-        names=list(audited_at),
-        moments=list(audited_at.values()),
+        names=[subject.experiment for subject in subjects],
+        moments=[subject.audited_at for subject in subjects],
     )

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from copy import copy
 from dataclasses import replace
-from datetime import timedelta
+from datetime import date, timedelta
 from functools import partial
 from typing import NamedTuple
 
@@ -21,7 +21,6 @@ from ineq_core.warehouse.unit_values import MAX_METRICS_PER_VIEW, View, keep_uni
 
 # Bins are 0.5% wide, so each whole number up to 200 has its own.
 BINS_PER_E = 200
-MAX_LABELS = 50
 _SUBJECT_COLUMNS = pa.schema(
     dict.fromkeys(["subject", "audit", "slot"], pa.int32())
     | dict.fromkeys(["epsilon", "cap"], pa.float64())
@@ -45,9 +44,9 @@ class _Slot(NamedTuple):
 
 
 def sum_subjects(engine: Engine, sources: Sources, subjects: list[Subject]) -> list[SubjectSums]:
-    """The sums of each subject, in order. All must be as of the same day."""
-    designs = {subject.experiment: subject.design for subject in subjects}
-    audits = {name: audit for audit, name in enumerate(designs)}
+    """The sums of each subject, in order."""
+    designs = {subject.audit: subject.design for subject in subjects}
+    audits = {key: audit for audit, key in enumerate(designs)}
     analysed = enrolment(engine, sources, dict(enumerate(designs.values())))
     enrolled = engine.keep("dive/enrolled", enrolment=analysed)
     sources = _narrowed(engine, sources, enrolled)
@@ -56,12 +55,13 @@ def sum_subjects(engine: Engine, sources: Sources, subjects: list[Subject]) -> l
         if not sources.attributes:
             return None
         shared = {"attributes": sources.attributes}
-        closes = subjects[0].as_of + timedelta(1)
+        closes = max(subject.as_of for subject in subjects) + timedelta(1)
         rows = engine.subquery("unit_attributes", sources=sources, closes=closes, **shared)
         return engine.keep("dive/attributes", unit_attributes=rows, **shared)
 
     found: dict[int, SubjectSums] = {}
     attributes = None
+    max_labels = [engine.project.fairness.of(each.title).max_groups for each in sources.attributes]
     for batch in _batches(subjects):
         keep_units = partial(_units, engine, sources, enrolled, audits, batch)
         if found:
@@ -78,12 +78,11 @@ def sum_subjects(engine: Engine, sources: Sources, subjects: list[Subject]) -> l
                 attributes=sources.attributes,
                 unit_attributes=attributes,
                 min_units=engine.project.thresholds.min_group_units,
-                max_labels=MAX_LABELS,
+                max_labels=max_labels,
             ),
         )
         engine.drop(unit_values)
-        titles = [attribute.title for attribute in sources.attributes]
-        found |= {n: SubjectSums(_of(histogram, n), _of(groups, n), titles) for n in batch}
+        found |= {n: SubjectSums(_of(histogram, n), _of(groups, n)) for n in batch}
     return [found[number] for number in range(len(subjects))]
 
 
@@ -119,7 +118,7 @@ def _units(
     engine: Engine,
     sources: Sources,
     enrolled: Sql,
-    audits: dict[str, int],
+    audits: dict[tuple[str, date], int],
     batch: dict[int, Subject],
 ) -> tuple[Sql, Sql]:
     """The subquery dive/units.sql, and the scratch table behind it."""
@@ -139,7 +138,7 @@ def _units(
     rows = [
         {
             "subject": number,
-            "audit": audits[subject.experiment],
+            "audit": audits[subject.audit],
             "slot": list(slots).index((subject.window, subject.metric)),
             "epsilon": subject.epsilon,
             "cap": subject.cap,

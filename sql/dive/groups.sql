@@ -32,6 +32,7 @@ levels as (
 
     select
         subject, {{ loop.index0 }} as breakdown, stratum, arm,
+        {{ max_labels[loop.index0 - 1] if attribute else 0 }} as max_labels,
         {% if numeric %}
         cast(null as text) as label, {{ column }} as amount,
         {% else %}
@@ -47,7 +48,8 @@ labels as (
     -- Labels of equal size share the last of their places, so no collation decides between them.
     select
         subject, breakdown, label,
-        count(*) over (partition by subject, breakdown order by sum(n) desc) as place
+        count(*) over (partition by subject, breakdown order by sum(n) desc) as place,
+        min(max_labels) as max_labels
     from levels
     where label is not null
     group by subject, breakdown, label
@@ -62,5 +64,5 @@ select
 from levels
 left join labels
     on labels.subject = levels.subject and labels.breakdown = levels.breakdown
-    and labels.label = levels.label and labels.place <= {{ max_labels }}
+    and labels.label = levels.label and labels.place <= labels.max_labels
 group by 1, 2, 3, 4, 5, 6, 7

@@ -114,7 +114,7 @@ def stratified(anywhere):
         size = len(variant)
         tie = random.choice(["weak", "middle", "strong", ""], size, p=[0.3, 0.4, 0.25, 0.05])
         appetite = random.lognormal(number / 2, 0.7, size) * np.where(tie == "weak", 0.5, 1.5)
-        effect = np.where(variant == "treatment", np.where(tie == "weak", 0.2, 1.17), 1)
+        effect = np.where(variant == "treatment", np.where(tie == "weak", 0.15, 1.2), 1)
         part = pd.DataFrame(
             {
                 "stratum": number,
@@ -173,7 +173,7 @@ def test_every_number_matches_the_units(anywhere, stratified):
     for point in result.epsilons:
         assert point.delta.value == approx(delta(arms, point.epsilon), abs=1e-8)
         assert point.equivalent_lift == approx(net(point.epsilon), abs=1e-8)
-    assert result.break_even_epsilon == approx(brentq(net, 0, 0.99), abs=1e-6)
+    assert result.break_even_epsilon == approx(brentq(net, 0, 0.9), abs=1e-6)
 
     members = {
         "tie": lambda arm, name: arm["tie"] == name.replace("(missing)", ""),
@@ -181,7 +181,7 @@ def test_every_number_matches_the_units(anywhere, stratified):
         "sessions in the 14 days before": lambda arm, name: band(arm["before"], name),
     }
     assert [(each.title, len(each.groups)) for each in result.breakdowns] == list(
-        zip(members, (4, 4, 5), strict=True)
+        zip(members, (4, 5, 5), strict=True)
     )
     for breakdown in result.breakdowns:
         inside, levelled = members[breakdown.title], [arm.copy() for arm in arms]
@@ -280,8 +280,27 @@ def test_an_attribute_with_many_values_keeps_the_largest(company):
     company.audit()
 
     groups = dived(company, "many")[0].analysis.breakdowns[0].groups
-    assert {group.name for group in groups} == {f"town {n}" for n in range(12, 62)} | {"(other)"}
-    assert groups[-1].units.control == sum(range(2, 12))
+    assert {group.name for group in groups} == {f"town {n}" for n in range(42, 62)} | {"(other)"}
+    assert groups[-1].units.control == sum(range(2, 42))
+
+
+def test_numbers_are_grouped_as_the_fairness_settings_say(company):
+    company.experiment("bands")
+    score = [0.1] * 40 + [0.2999] * 10 + [0.3] * 60 + [123456.0] * 70 + [np.nan] * 30
+    for variant in ("control", "treatment"):
+        company.assign("bands", variant, company.units(counts(210), score=score, same=score))
+    company.settings["attributes"] = ["score", "same"]
+    company.settings["fairness"] = {"attributes": {"score": {"bands": [0.3, 5]}}}
+    company.audit()
+
+    declared, by_value, _ = dived(company, "bands")[0].analysis.breakdowns
+    assert [(group.name, group.units.control) for group in declared.groups] == [
+        ("under 0.3", 50),
+        ("0.3 to under 5", 60),
+        ("5 and over", 70),
+        ("(missing)", 30),
+    ]
+    assert [group.units.control for group in by_value.groups] == [40, 60, 70, 30]
 
 
 def test_only_flagged_metrics_are_dived_into_with_statements_that_all_share(company, caplog):
@@ -321,6 +340,24 @@ def test_more_windows_than_fit_one_pass(company, monkeypatch):
     for name in ("e0", "e1", "e2"):
         [found] = flagged_dives(company, name)
         assert found.analysis.delta.value == approx(company.impact(name).delta)
+
+
+def test_several_days_are_dived_into_together(company):
+    company.simple("growing", counts(300), spread(300))
+    company.add(
+        "activity", unit_id=range(1, 601), day=day(5), sessions=[*counts(300), *spread(300, 1)]
+    )
+    company.audit(day(13))
+    company.audit()
+    company.sql("delete from ineq.deep_dives")
+
+    with company.workspace() as workspace:
+        dive_flagged(workspace, day(13), END)
+        with workspace.database.transaction() as connection:
+            found = [read_deep_dives(connection, "growing", d)[0] for d in (day(13), None)]
+    assert [each.as_of for each in found] == [day(13), END]
+    deltas = [each.analysis.delta.value for each in found]
+    assert deltas == approx(company.view("impacts")["delta"].tolist()) and deltas[0] != deltas[1]
 
 
 def test_a_flagged_segment_is_dived_into_at_its_epsilon_and_cap(company):

@@ -11,10 +11,11 @@ from ineq_core.audit.comparisons import compared_strata
 from ineq_core.audit.dive import model
 from ineq_core.audit.dive.breakdowns import Grouping, explanations
 from ineq_core.audit.dive.changes import change, lifts
+from ineq_core.audit.dive.dimensions import Dimension
 from ineq_core.audit.dive.inputs import Comparison, Subject, SubjectSums
 from ineq_core.audit.dive.model import Arms, DeepDive
 from ineq_core.audit.dive.summary import summarise
-from ineq_core.config import Thresholds
+from ineq_core.config import Project
 from ineq_core.errors import IneqError
 from ineq_core.stats import contrast
 from ineq_core.stats.histogram import Histogram
@@ -40,10 +41,10 @@ def dive_of(subject: Subject, comparison: Comparison, **content: Any) -> DeepDiv
 
 
 def analyse(
-    subject: Subject, comparison: Comparison, sums: SubjectSums, thresholds: Thresholds
+    subject: Subject, comparison: Comparison, sums: SubjectSums, project: Project
 ) -> DeepDive:
     """Raises IneqError, with the reason, if there is nothing to show."""
-    epsilon, min_units = subject.epsilon, thresholds.min_group_units
+    epsilon, min_units = subject.epsilon, project.thresholds.min_group_units
     units, select = _compared(subject, comparison, sums.histogram)
     share, bins = units / units.sum(), select(sums.histogram)
     control, treatment = (_histogram(bins[bins["side"] == side], share) for side in (0, 1))
@@ -58,7 +59,7 @@ def analyse(
     ):
         raise IneqError(f"{_CHANGED}, and the totals no longer have an index. Audit again.")
 
-    groupings = _groupings(subject, select(sums.groups), sums.attributes, share, min_units)
+    groupings = _groupings(subject, select(sums.groups), share, project)
     whole = groupings[0].control.whole, groupings[0].treatment.whole
     strata = contrast.Strata(np.zeros(len(units), np.intp), units, *whole)
     estimate, means = contrast.inequality(strata, np.array([epsilon])), contrast.lift(strata)
@@ -92,7 +93,7 @@ def analyse(
         ),
         deciles=_deciles(both) if steps >= 10 else [],
         breakdowns=breakdowns,
-        explanations=explanations(groupings, breakdowns, delta, epsilon, thresholds.alpha),
+        explanations=explanations(groupings, breakdowns, delta, epsilon, project.thresholds.alpha),
         epsilons=_across_epsilons(both, epsilon),
         break_even_epsilon=both.break_even(),
         influence=_influence(both, epsilon, estimate),
@@ -135,18 +136,17 @@ def _histogram(bins: pd.DataFrame, share: np.ndarray) -> Histogram:
 
 
 def _groupings(
-    subject: Subject, rows: pd.DataFrame, attributes: list[str], share: np.ndarray, min_units: int
+    subject: Subject, rows: pd.DataFrame, share: np.ndarray, project: Project
 ) -> list[Grouping]:
-    days = subject.before.days
-    earlier = f"{subject.metric} in the {'day' if days == 1 else f'{days} days'} before"
+    """The attributes, then earlier activity."""
+    titles = dict.fromkeys(project.attributes)
+    dimensions = {
+        n: Dimension(t, "attribute", project.fairness.of(t)) for n, t in enumerate(titles, 1)
+    }
+    dimensions[0] = Dimension.before(subject.metric, subject.before.days)
     by_number = dict(list(rows.groupby("breakdown")))
-    return [
-        *(
-            Grouping.of(title, "attribute", by_number[number], share, min_units)
-            for number, title in enumerate(attributes, 1)
-        ),
-        Grouping.of(earlier, "before", by_number[0], share, min_units),
-    ]
+    min_units = project.thresholds.min_group_units
+    return [Grouping.of(by, by_number[n], share, min_units) for n, by in dimensions.items()]
 
 
 def _deciles(both: Distributions) -> list[model.Decile]:

@@ -1,45 +1,37 @@
-"""The groups of a deep dive: their names, their lifts, and those that explain the change."""
+"""The groups of a deep dive: their lifts, and those that explain the change."""
 
 from dataclasses import dataclass
-from itertools import pairwise
-from typing import Literal, Self
+from typing import Self
 
 import numpy as np
 import pandas as pd
 from scipy.special import ndtri
 
 from ineq_core.audit.dive.changes import lifts
+from ineq_core.audit.dive.dimensions import INACTIVE, Dimension
 from ineq_core.audit.dive.model import Arms, Breakdown, Change, Explanation, Group
-from ineq_core.audit.experiment import MISSING
+from ineq_core.audit.fairness.counts import OTHER
 from ineq_core.stats.groups import Groups
 from ineq_core.stats.sums import SUM_NAMES, Floats, PowerSums
 
-OTHER = "(other)"
-INACTIVE = "none"
-BANDS = 4
-# A number with more values than this is cut into bands.
-MAX_VALUES = 12
 MIN_EXPLAINED = 0.25
 MAX_EXPLANATIONS = 3
-
-Kind = Literal["attribute", "before"]
 
 
 @dataclass(frozen=True)
 class Grouping:
     """Both arms in the same groups. The last is OTHER: all that are too small for their own."""
 
-    title: str
-    kind: Kind
+    by: Dimension
     names: list[str]
     control: Groups
     treatment: Groups
     min_units: int
 
     @classmethod
-    def of(cls, title: str, kind: Kind, rows: pd.DataFrame, share: Floats, min_units: int) -> Self:
+    def of(cls, by: Dimension, rows: pd.DataFrame, share: Floats, min_units: int) -> Self:
         """`rows` are those of dive/groups.sql, with `side` and the stratum's position."""
-        named, order = _named(rows, INACTIVE if kind == "before" else MISSING)
+        named, order = by.groups(rows)
         group, side = pd.Index(order).get_indexer(named), rows["side"].to_numpy()
         sums = np.zeros((2, len(share), len(order), len(SUM_NAMES)))
         np.add.at(sums, (side, rows["stratum"].to_numpy(), group), rows[SUM_NAMES].to_numpy(float))
@@ -47,7 +39,7 @@ class Grouping:
         sums = np.concatenate([sums[:, :, own], sums[:, :, ~own].sum(axis=2, keepdims=True)], 2)
         control, treatment = (Groups(share, PowerSums(*np.moveaxis(arm, 2, 0))) for arm in sums)
         names = [name for name, kept in zip(order, own, strict=True) if kept]
-        return cls(title, kind, [*names, OTHER], control, treatment, min_units)
+        return cls(by, [*names, OTHER], control, treatment, min_units)
 
     def breakdown(self, index: Arms[float], epsilon: float) -> Breakdown:
         control, treatment = self.control, self.treatment
@@ -75,11 +67,11 @@ class Grouping:
                 if shown
                 else f"Groups with under {self.min_units:,} units in an arm are not shown."
             )
-        elif self.names[0] == INACTIVE and self.kind == "before" and len(groups) == 1:
+        elif self.names[0] == INACTIVE and self.by.kind == "before" and len(groups) == 1:
             note = "No unit has any activity in these days."
         return Breakdown(
-            title=self.title,
-            kind=self.kind,
+            title=self.by.title,
+            kind=self.by.kind,
             groups=groups,
             between=between,
             within=within,
@@ -119,40 +111,3 @@ def explanations(
                 found.append((surely[n], explanation))
     found.sort(key=lambda pair: -pair[0])
     return [explanation for _, explanation in found[:MAX_EXPLANATIONS]]
-
-
-def _named(rows: pd.DataFrame, absent: str) -> tuple[np.ndarray, list[str]]:
-    """Each row's group, and the groups in the order in which they are shown."""
-    amount = rows["amount"].to_numpy(float)
-    known = ~np.isnan(amount)
-    if not known.any():
-        labels = rows["label"].to_numpy(object, na_value=absent)
-        labels = np.where(rows["rare"].to_numpy(bool), OTHER, labels)
-        return labels, sorted(set(labels), key=lambda name: (name == absent, name))
-    values, position = np.unique(amount[known], return_inverse=True)
-    units = np.bincount(position, rows["n"].to_numpy(float)[known])
-    firsts, names = _bands(values, units, positive=absent == INACTIVE)
-    labels = np.full(len(rows), absent, object)
-    labels[known] = np.array(names, object)[np.searchsorted(firsts, amount[known], "right") - 1]
-    return labels, [absent, *names] if absent == INACTIVE else [*names, absent]
-
-
-def _bands(values: Floats, units: Floats, positive: bool) -> tuple[Floats, list[str]]:
-    """The lowest value of each band, and its name. Bands hold about as many units each."""
-    # Beyond four digits the values arrive rounded, so they can only be the edges of bands.
-    exact = (values == values.round()).all() and np.abs(values).max() < 10_000
-    if exact and len(values) <= MAX_VALUES and not positive:
-        return values, [f"{value:.0f}" for value in values]
-    below = units.cumsum() - units
-    wanted = np.arange(1, BANDS) * units.sum() / BANDS
-    # With much weight on one value, the nearest cut may lie on either side of it.
-    cuts = np.abs(below[1:, None] - wanted).argmin(axis=0) + 1 if len(values) > 1 else []
-    firsts = values[np.unique([0, *cuts])]
-    edges = [f"{edge:,.10g}" for edge in firsts[1:]]
-    if not edges:
-        return firsts, ["some" if positive else "any value"]
-    return firsts, [
-        "above 0, " * positive + f"under {edges[0]}",
-        *(f"{low} to under {high}" for low, high in pairwise(edges)),
-        f"{edges[-1]} or more",
-    ]

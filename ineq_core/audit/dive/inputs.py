@@ -1,7 +1,7 @@
 """What a deep dive is asked for, and what leaves the warehouse for it."""
 
 from dataclasses import dataclass
-from datetime import date, timedelta
+from datetime import date, datetime, timedelta
 from typing import NamedTuple
 
 import pandas as pd
@@ -28,6 +28,7 @@ class Subject:
     """One metric of one audit. Its comparisons share their sums."""
 
     design: Design
+    audited_at: datetime
     metric: str
     epsilon: float
     cap: float | None
@@ -40,6 +41,10 @@ class Subject:
     @property
     def as_of(self) -> date:
         return self.design.experiment.as_of
+
+    @property
+    def audit(self) -> tuple[str, date]:
+        return self.experiment, self.as_of
 
     @property
     def window(self) -> Window:
@@ -56,5 +61,3 @@ class SubjectSums(NamedTuple):
     """Rows of dive/histogram.sql."""
     groups: pd.DataFrame
     """Rows of dive/groups.sql."""
-    attributes: list[str]
-    """The titles of breakdowns 1 and up."""

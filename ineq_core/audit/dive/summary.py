@@ -83,6 +83,13 @@ def _trade_off(analysis: Analysis, highest_epsilon: float) -> str | None:
     if epsilon is None:
         outcome = "the gain in the mean" if gained else "the loss in the mean"
         return f"At no epsilon up to {highest_epsilon:g} does inequality cancel {outcome}."
-    if gained:
-        return f"From epsilon {epsilon:.2g}, the cost of inequality outweighs the gain in the mean."
-    return f"From epsilon {epsilon:.2g}, the fall in inequality makes up for the loss in the mean."
+    nearest = min(analysis.epsilons, key=lambda point: abs(point.epsilon - epsilon))
+    return (
+        f"From epsilon {epsilon:.2g}, "
+        + (
+            "the cost of inequality outweighs the gain in the mean"
+            if gained
+            else "the fall in inequality makes up for the loss in the mean"
+        )
+        + ("." if _clear(nearest.delta) else ", but the change in inequality there may be noise.")
+    )

@@ -1,0 +1,1 @@
+select count(*) as units from {{ population }} as population

@@ -1,0 +1,15 @@
+-- Each unit once, with 28 random bits that depend on its id and the seed alone, on any engine.
+select
+    unit_id,
+    {% for position in range(7) %}
+    {% if not loop.first %}+ {% endif %}cast(strpos('123456789abcdef', substr(digest, {{ position + 1 }}, 1)) as bigint) * {{ 16 ** position }}
+    {% endfor %} as lot
+from (
+    select unit_id, md5(cast({{ seed }} as text) || ':' || cast(unit_id as text)) as digest
+    from {{ rows }} as source
+    where unit_id is not null
+    {% if joined_by %}
+    and (joined_on is null or joined_on < {{ joined_by }})
+    {% endif %}
+    group by unit_id
+) as units
