@@ -6,6 +6,7 @@ import ssl
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, field, replace
+from email.header import Header
 from email.message import EmailMessage
 from email.utils import formatdate, make_msgid
 from typing import Self
@@ -103,8 +104,10 @@ class Mail:
     ) -> list[str]:
         """Sends one mail, and returns the recipients that the server accepted."""
         mail = EmailMessage()
-        # The library would decode an "encoded word" in a name, line breaks included.
-        mail["Subject"] = one_line(subject).replace("=?", "= ?")
+        # Set the usual way, an "encoded word" in a name would be decoded, line breaks included.
+        subject = one_line(subject)
+        charset = "ascii" if subject.isascii() and "=?" not in subject else "utf-8"
+        mail.set_raw("Subject", Header(subject, charset, header_name="Subject").encode())
         mail["From"] = self._sender
         mail["To"] = ", ".join(recipients)
         mail["Date"] = formatdate(usegmt=True)

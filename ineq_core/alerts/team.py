@@ -1,13 +1,11 @@
 """Slack, Teams, webhooks and whatever else Apprise reaches."""
 
 import hashlib
-import html
 import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 from apprise import Apprise, NotifyFormat, NotifyType
-from apprise.plugins.slack import NotifySlack
 
 from ineq_core.alerts.channel import DeliveryFailed
 from ineq_core.alerts.message import Message
@@ -25,12 +23,9 @@ class TeamChannel:
             service = Apprise.instantiate(self._url)
             if service is None:
                 raise DeliveryFailed(f"{self._title} is not a URL that Apprise can use.")
-            text = message.text(service.body_maxlen)
-            if isinstance(service, NotifySlack):
-                # Slack reads <!channel> even in plain text, which Apprise passes on as it is.
-                text = html.escape(text, quote=False)
+            # Told that it is plain text, Apprise escapes it as each service needs.
             sent = Apprise(service).notify(
-                text,
+                message.text(service.body_maxlen),
                 message.subject,
                 _TYPES.get(message.tone, NotifyType.WARNING),
                 body_format=NotifyFormat.TEXT,
