@@ -73,6 +73,10 @@ class Courier:
                         self._send(connection, alert, channel)
                     except (DeliveryFailed, NobodyToTell) as problem:
                         problems.append(problem)
+                    except (LookupError, TypeError, ValueError) as error:
+                        # One alert must not stop the rest. The error's text might hold a URL.
+                        fault = f"It could not be written ({type(error).__name__}). Report this."
+                        problems.append(DeliveryFailed(fault))
         with self._database.transaction() as connection:
             if alert := outbox.claim(connection, alert_id):
                 state, reasons = self._conclude(alert, problems)

@@ -171,12 +171,14 @@ def _graver_scope(row: Row) -> str:
     return "sitewide" if sitewide < order.index(row["verdict"]) else "within"
 
 
-def _size(row: Row, sitewide: bool) -> str:
+def _size(row: Row, sitewide: bool) -> str | None:
     prefix = "sitewide_" if sitewide else ""
     before, after, delta, low, high = (
-        row[prefix + name]
+        _given(row, prefix + name)
         for name in ("atkinson_control", "atkinson_treatment", "delta", "ci_low", "ci_high")
     )
+    if None in (before, after, delta, low, high):
+        return None
     digits = _decimals(max(abs(delta), high - delta))
     lead = (
         "Rolled out, it would take the whole site's inequality index"
@@ -251,6 +253,8 @@ def _other_scope(row: Row, sitewide: bool, mention_unaudited: bool) -> str | Non
 
 
 def _why_no_flag(row: Row, prefix: str) -> str | None:
+    if _given(row, f"{prefix}p_value") is None:
+        return _given(row, f"{prefix}reason")
     if row[f"{prefix}ci_low"] <= 0 <= row[f"{prefix}ci_high"]:
         return "Chance alone could explain that."
     return "That is too small to flag, or too uncertain given how many tests the audit makes."

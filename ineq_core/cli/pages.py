@@ -46,10 +46,10 @@ def serve(
     # Leaving by an exception lets an embedded Postgres stop too.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     with workspace(config) as opened:
-        from ineq_core.cli.review import _login
+        from ineq_core.cli.review import login_name
         from ineq_core.web import server
 
-        app = server.standalone(opened, by or _login())
+        app = server.standalone(opened, by or login_name())
         with server.listen(port) as listener:
             host, port = listener.getsockname()
             print(f"The review app is at http://{host}:{port}/ (Ctrl+C stops it)", flush=True)

@@ -115,14 +115,14 @@ def set_review(
         from ineq_core.cli.review_tables import print_decision
         from ineq_core.store.reviews import change_review
 
-        row = change_review(connection, experiment, by or _login(), changes)
+        row = change_review(connection, experiment, by or login_name(), changes)
     if json:
         print_json([row])
     else:
         print_decision(console(), row)
 
 
-def _login() -> str:
+def login_name() -> str:
     try:
         return getpass.getuser()
     except (KeyError, OSError):

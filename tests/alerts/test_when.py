@@ -21,6 +21,7 @@ from tests.stories import (
     decide,
     keep_fresh,
     prepare,
+    review,
     story,
 )
 
@@ -236,6 +237,45 @@ def test_a_data_quality_finding_goes_to_its_owner(company, smtp):
     assert mail.recipients == ["owner@example.com"]
     assert "did not get their planned shares" in mail["Subject"]
     assert "control 200 (50.0%, declared 90.0%)" in mail.text
+
+
+def test_a_disparity_is_mailed_once_and_lapses_when_offers_even_out(company, smtp):
+    keep_fresh(company)
+    company.settings["attributes"] = ["region"]
+    company.experiment("coupons")
+    for variant in ("control", "treatment"):
+        for region in ("north", "south"):
+            ids = company.units(SAME * 200, on=1, region=region)
+            company.assign("coupons", variant, ids)
+            late = (variant, region) == ("treatment", "south")
+            offers = {"experiment": "coupons", "amount": 5.0}
+            company.add("offers", unit_id=ids[:40], day=day(1), **offers)
+            company.add("offers", unit_id=ids[40:300], day=day(5 if late else 1), **offers)
+    audit_days(company, 3, 4)
+
+    [mail] = smtp.mails
+    assert mail["Subject"].endswith("Offers in 'treatment' treat users differently by region")
+    assert "south" in mail.text
+    assert (review(company, "coupons").kind, review(company, "coupons").holds) == (
+        "disparity",
+        True,
+    )
+
+    audit_days(company, 5)
+    assert (review(company, "coupons").holds, len(smtp.mails)) == (False, 1)
+
+
+def test_an_alert_that_cannot_be_worded_holds_up_no_other(company, smtp):
+    story(company, "damaged", end_date=day(3))
+    story(company, "sound", end_date=day(3))
+    smtp.stop()
+    audit_days(company, 3)
+    company.sql("update ineq.tracked_findings set evidence = '{}' where experiment = 'damaged'")
+    smtp.start()
+    done = company.cli("alerts", "send")
+
+    assert (done.returncode, states(company)) == (1, ["pending", "sent"])
+    assert "Alerts still pending: 1. Sent: 1." in done.stderr
 
 
 def test_an_embedded_project_such_as_the_demo_tells_nobody(company, smtp, webhook):
