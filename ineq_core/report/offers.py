@@ -38,20 +38,20 @@ class Panel:
         return list(dict.fromkeys(notes))
 
     @property
-    def charts(self) -> list[Intervals]:
+    def charts(self) -> dict[str, Intervals]:
         by_index = defaultdict(list)
         for row in shown_fairness(self.rows):
             if row["group_name"] is not None:
                 by_index[row["index_name"]].append(row)
-        return [
-            Intervals.of(
-                title(name),
+        return {
+            TITLES[name]: Intervals.of(
+                f"{'Share' if _is_rate(rows[0]) else 'Ratio'} ({name})",
                 [_interval(row) for row in rows],
                 share_tick if _is_rate(rows[0]) else plain_tick,
             )
             for name, rows in by_index.items()
             if any(row["value"] is not None for row in rows)
-        ]
+        }
 
 
 def panels(fairness: Sequence[Row]) -> list[Panel]:

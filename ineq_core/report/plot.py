@@ -19,7 +19,7 @@ class Axis:
     def covering(
         cls, title: str, values: Iterable[float | None], label: Labeller, steps: int = 4
     ) -> Self:
-        """From one round number to another. It always holds zero, so sizes are not exaggerated."""
+        """With ticks at round numbers. It always holds zero, so sizes are not exaggerated."""
         known = [0.0, *(value for value in values if value is not None)]
         low, high = min(known), max(known)
         if high - low < 1e-9:
@@ -27,8 +27,8 @@ class Axis:
         rough = (high - low) / steps
         power = 10 ** math.floor(math.log10(rough))
         step = next(power * size for size in (1, 2, 5, 10) if power * size >= rough * 0.9)
-        first, last = math.floor(low / step + 1e-9), math.ceil(high / step - 1e-9)
-        ticks = {n * step: label(n * step) for n in range(first, last + 1)}
+        first, last = -_end(-low / step), _end(high / step)
+        ticks = {n * step: label(n * step) for n in range(math.ceil(first), math.floor(last) + 1)}
         return cls(title, first * step, last * step, ticks)
 
     def at(self, value: float) -> float:
@@ -103,7 +103,13 @@ class Intervals:
     @classmethod
     def of(cls, title: str, rows: Sequence[Interval], label: Labeller) -> Self:
         values = (value for row in rows for value in (row.value, row.low, row.high))
-        return cls(Axis.covering(title, values, label, steps=3), rows)
+        return cls(Axis.covering(title, values, label, steps=4), rows)
+
+
+def _end(steps: float) -> float:
+    """The next tick if that is near, and otherwise just a margin."""
+    tick = math.ceil(steps - 1e-9)
+    return tick if tick - steps < 0.5 else steps + 0.15
 
 
 def extent(points: Iterable[Point]) -> list[float | None]:

@@ -4,9 +4,10 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from ineq_core.audit.dive.model import DeepDive
+from ineq_core.audit.dive.model import DeepDive, Group
 from ineq_core.audit.experiment import ALL
 from ineq_core.audit.wording import Reading, Row, read_check, read_disparity, read_impact
+from ineq_core.report.plot import direction
 
 SERIES = ("segment", "variant", "metric", "epsilon")
 VERDICTS = ("increase", "decrease", "no_evidence", "not_audited")
@@ -53,6 +54,20 @@ class Story:
     def dive(self) -> DeepDive | None:
         about = self.focus and [self.focus[key] for key in SERIES[:3]]
         return next((d for d in self.dives if [d.segment, d.variant, d.metric] == about), None)
+
+    @property
+    def movers(self) -> list[tuple[str, str, Group]]:
+        """The groups with the largest clear loss and gain: each side, breakdown and group."""
+        breakdowns = self.dive.analysis.breakdowns if self.dive and self.dive.analysis else []
+        clear = [
+            (abs(lift.value), direction(lift.low, lift.high), breakdown.title, group)
+            for breakdown in breakdowns
+            for group in breakdown.groups
+            if (lift := group.lift)
+        ]
+        clear.sort(key=lambda each: each[0])
+        largest = {side: (side, title, group) for _, side, title, group in clear}
+        return [largest[side] for side in ("loss", "gain") if side in largest]
 
     @cached_property
     def failed_checks(self) -> list[Row]:
@@ -101,14 +116,15 @@ class Story:
     def headline(self) -> Row:
         """Its line in a list, as in the table `headlines`."""
         row = self.ranked[0] if self.ranked and verdict_of(self.ranked[0]) != "not_audited" else {}
-        direction = verdict_of(row) if row else None
+        verdict = verdict_of(row) if row else None
         columns = (*SERIES, "lift", "delta", "verdict", "sitewide_delta", "sitewide_verdict")
         return {name: row.get(name) for name in columns} | {
             "experiment": self.name,
+            "owner": self.audit and self.audit["owner"],
             "description": self.audit and self.audit["description"],
             "kind": self.kind,
-            "direction": direction,
-            "sitewide": direction != row.get("verdict"),
+            "direction": verdict,
+            "sitewide": verdict != row.get("verdict"),
         }
 
     def _read(self, row: Row) -> tuple[str, Reading]:

@@ -39,7 +39,9 @@ class Stories:
         self._connection, self._experiment = connection, experiment
         self._min_units = project.thresholds.min_group_units
         self.days = [] if experiment is None else audits.audited_days(connection, experiment)
-        newest = next(iter(self.days), None) if experiment else audits.newest_day(connection)
+        newest = (
+            audits.newest_day(connection) if experiment is None else max(self.days, default=None)
+        )
         if newest is None:
             raise NotAudited(self._never_audited())
         self.as_of = as_of or newest
@@ -76,7 +78,7 @@ class Stories:
 
     def _never_audited(self) -> str:
         names = execute(self._connection, "select experiment from headlines where newest").scalars()
-        if self._experiment and (known := list(names)):
+        if self._experiment is not None and (known := list(names)):
             return f"'{self._experiment}' was never audited. {suggestion(self._experiment, known)}"
         return "Nothing has been audited yet. Start with `ineq run` or `ineq backfill`."
 

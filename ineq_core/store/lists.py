@@ -104,7 +104,7 @@ def experiments(search: str = "") -> Listing:
 
 def count_kinds(connection: sa.Connection, status: str) -> dict[str, int]:
     sql = f"select kind, count(*) from reviews where {_STATUS} group by kind"
-    return dict(execute(connection, sql, status=status).tuples().all())
+    return dict(execute(connection, sql, status=status).all())
 
 
 def plotted(connection: sa.Connection, reviews: Listing) -> Rows:
@@ -156,7 +156,7 @@ def month_totals(connection: sa.Connection, month: date) -> dict[str, int]:
         "select coalesce(kind, direction, 'not_audited'), count(*)"
         " from headlines where month = :month group by 1"
     )
-    return dict(execute(connection, sql, month=month).tuples().all())
+    return dict(execute(connection, sql, month=month).all())
 
 
 def month_ranking(connection: sa.Connection, month: date, direction: str, limit: int) -> Rows:
