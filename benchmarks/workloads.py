@@ -5,7 +5,6 @@ from datetime import date, timedelta
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
@@ -85,7 +84,7 @@ def write_parquet(workload: Workload, folder: Path, seed: int = 0) -> None:
     countries = pa.array(["BR", "DE", "IN", "JP", "US"]).take(random.integers(5, size=len(ids)))
     tables = {
         "experiments": pa.Table.from_pylist(experiments),
-        "variants": pa.Table.from_pandas(pd.DataFrame([row for rows in variants for row in rows])),
+        "variants": pa.Table.from_pylist([row for rows in variants for row in rows]),
         # A log grows by time, so no experiment's or unit's rows lie together.
         "assignments": log.take(pc.sort_indices(log["assigned_at"])),
         "activity": _activity(workload, ids, random),
@@ -119,7 +118,7 @@ def _experiment(
     ramped = (number + 1) % workload.stratified_every == 0
     arms = ["control", *(f"treatment_{arm}" for arm in range(1, workload.arms))]
     even, early = np.ones(len(arms)), np.array([4.0] + [1.0] * (len(arms) - 1))
-    phases = {None: early, start + timedelta(days // 2): even} if ramped else {None: even}
+    phases = {start: early, start + timedelta(days // 2): even} if ramped else {start: even}
 
     size = int(workload.enrolled * len(ids))
     unit = random.choice(len(ids), size, replace=False)

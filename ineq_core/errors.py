@@ -29,3 +29,7 @@ def listing(items: Iterable[str], limit: int = 5, separator: str = ", ") -> str:
     items = list(items)
     more = f" and {len(items) - limit:,} more" if len(items) > limit else ""
     return separator.join(items[:limit]) + more
+
+
+def counted(number: float, noun: str) -> str:
+    return f"{number:,.0f} {noun}{'' if number == 1 else 's'}"

@@ -23,6 +23,10 @@ for name in [name for name in os.environ if name.startswith(("INEQ_", "AIRFLOW")
 def server_url(tmp_path_factory):
     home = tmp_path_factory.mktemp("server")
     with EmbeddedPostgres(home).running() as url:
+        with closing(psycopg2.connect(url)) as connection:
+            connection.autocommit = True
+            connection.cursor().execute("alter system set fsync = off")
+            connection.cursor().execute("select pg_reload_conf()")
         yield url
     shutil.rmtree((home / "postgres").resolve())
 

@@ -6,16 +6,15 @@ from itertools import product
 from benchmarks.calibration.bootstrap import EPSILONS, variance_ratios
 from benchmarks.calibration.effects import EFFECTS, LAYOUTS, coverage, power
 from benchmarks.calibration.false_alarms import DISTRIBUTIONS, SPLITS, false_alarms
-
-
-def row(*cells):
-    print("|", " | ".join(cells), "|", flush=True)
+from benchmarks.harness import row
 
 
 def promises():
     row("ever flagged: ineq (paper) [audited]", *SPLITS)
     for distribution in DISTRIBUTIONS:
-        rates = false_alarms(distribution).values()
+        # With fewer units, a small arm seldom has the 10 non-zero ones that a verdict needs.
+        units = 50_000 if distribution == "98% zeros" else 10_000
+        rates = false_alarms(distribution, units=units).values()
         row(distribution, *("{:.1%} ({:.0%}) [{:.0%}]".format(*rate) for rate in rates))
         yield all(ours <= 0.05 for ours, _, _ in rates)
 

@@ -13,7 +13,7 @@ from ineq_core.audit.faults import SourceDays, metric_faults
 from ineq_core.audit.strata import Design, describe
 from ineq_core.audit.totals import Totals
 from ineq_core.config import Project, Thresholds
-from ineq_core.errors import listing
+from ineq_core.errors import counted, listing
 
 # warning: shown beside the result. source: the same, and told to the fallback address.
 # blocking: no verdicts, and queued as data_quality. error: no verdicts, as the check itself failed.
@@ -127,8 +127,11 @@ def _log(design: Design, units: np.ndarray, thresholds: Thresholds) -> Measured:
             yield segment, "sample_ratio", p_value, detail
     if len(units):
         share = crossovers / (total + crossovers)
-        detail = f"{crossovers:,} units ({share:.1%}) were in more than one variant"
-        detail += " and are left out." if crossovers else "."
+        detail = "No unit is left out for being in two variants."
+        if crossovers:
+            detail = (
+                f"Left out for being in two variants: {counted(crossovers, 'unit')} ({share:.1%})."
+            )
         if share > thresholds.crossovers_warning:
             detail += " Check the bucketing; if a ramp moved them, declare it with valid_from."
         if moved:
@@ -170,7 +173,7 @@ def _metrics(design: Design, days: SourceDays, metrics: list[str], invalid: list
 
 
 def _site(listed: float, repeated: float, conflicts: dict[str, int]) -> Measured:
-    found = [f"{name} ({count:,} units)" for name, count in conflicts.items() if repeated]
+    found = [f"{name} ({counted(count, 'unit')})" for name, count in conflicts.items() if repeated]
     if not listed:
         yield ALL, "units", 1, "`units` has nobody who had joined. Check its load and joined_on."
         return

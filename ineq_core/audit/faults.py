@@ -9,6 +9,7 @@ import pandas as pd
 
 from ineq_core.audit.experiment import Window
 from ineq_core.audit.totals import Totals
+from ineq_core.errors import counted
 
 
 class Health(NamedTuple):
@@ -36,19 +37,19 @@ def metric_faults(totals: Totals) -> pd.DataFrame:
     series = totals.series
     faulty = series[series["error"].notna() | series["negative"].gt(0) | series["invalid"].gt(0)]
     causes = faulty[["metric", "error", "negative", "invalid"]].itertuples(index=False)
-    faults = pd.Series([_fault(*cause) for cause in causes], faulty.index, dtype=object)
+    faults = pd.Series([describe_fault(*cause) for cause in causes], faulty.index, dtype=object)
     return faulty[["audit", "metric", "epsilon"]].assign(fault=faults)
 
 
-def _fault(metric: str, error: object, negative: float, invalid: float) -> str:
+def describe_fault(metric: str, error: object, negative: float, invalid: float) -> str:
     if isinstance(error, str):
         return f"The SQL of {metric} failed: {error}. Guard its source or value against such rows."
     if invalid:
         return (
-            f"{invalid:,.0f} units have a total of {metric} that is NaN, infinite or too large. "
+            f"The total of {metric} is NaN, infinite or too large for {counted(invalid, 'unit')}. "
             "Filter those rows out of its source."
         )
     return (
-        f"{negative:,.0f} units have a negative total of {metric}. "
+        f"The total of {metric} is negative for {counted(negative, 'unit')}. "
         "To count those as 0, set the metric's negative_as_zero."
     )

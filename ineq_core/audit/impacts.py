@@ -9,7 +9,7 @@ from ineq_core.audit.comparisons import COMPARISON, compared_strata, comparisons
 from ineq_core.audit.obstacles import obstacles
 from ineq_core.audit.totals import Totals
 from ineq_core.config import Project
-from ineq_core.errors import listing
+from ineq_core.errors import counted, listing
 from ineq_core.stats import contrast
 from ineq_core.stats.sums import SUM_NAMES, Floats, PowerSums
 
@@ -51,12 +51,13 @@ def _with_counts(rows: pd.DataFrame, strata: pd.DataFrame, totals: Totals) -> pd
     unusable = strata.loc[~strata["usable"], [*COMPARISON, "stratum", "units"]]
     for audit, segment, arm, stratum, units in unusable.itertuples(index=False):
         title = totals.designs[audit].strata[stratum].title
-        left_out[audit, segment, arm].append(f"{title} ({units:,} units)")
+        left_out[audit, segment, arm].append(f"{title} ({counted(units, 'unit')})")
 
     def note(key: tuple[int, str, int], moved: float) -> str | None:
         parts = []
         if key in left_out and key in used.index:
-            parts.append(f"Left out, for an empty arm: {listing(left_out[key], separator='; ')}.")
+            titles = listing(left_out[key], separator="; ")
+            parts.append(f"Left out, as an arm is closed or has under 2 units: {titles}.")
         if moved > 0:
             parts.append(f"{moved:.1%} of units moved in a ramp, which dilutes any effect.")
         return " ".join(parts) or None

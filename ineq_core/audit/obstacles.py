@@ -8,6 +8,7 @@ import pandas as pd
 from ineq_core.audit.faults import SourceDays, metric_faults
 from ineq_core.audit.totals import Totals
 from ineq_core.config import Thresholds
+from ineq_core.errors import counted
 
 _MEANS = r"^(mean_|lift|active_share_)"
 _SITEWIDE = r"^sitewide_"
@@ -58,8 +59,8 @@ def _within(rows: pd.DataFrame, totals: Totals, thresholds: Thresholds) -> pd.Se
     reasons.add(
         (rows["epsilon"] >= 1) & (rows["zeros"] > 0),
         lambda some: [
-            f"{zeros:,.0f} units have a total of zero, and epsilon of 1 or more needs positive "
-            "values. Use an epsilon below 1."
+            f"The total is zero for {counted(zeros, 'unit')}, and epsilon of 1 or more needs "
+            "positive values. Use an epsilon below 1."
             for zeros in some["zeros"]
         ],
         _INDEX,
@@ -84,7 +85,7 @@ def _sitewide(rows: pd.DataFrame) -> pd.Series:
     reasons.add(
         rows["site_faulty"] > 0,
         lambda some: [
-            f"{count:,.0f} units of the site have a negative or unusable total."
+            f"The total is negative or unusable for {counted(count, 'unit')} of the site."
             for count in some["site_faulty"]
         ],
         _SITEWIDE,

@@ -7,7 +7,7 @@ from typing import NamedTuple, Self
 from pydantic import BaseModel
 
 from ineq_core.audit.experiment import ALL, MISSING, Experiment, declared_name, plain
-from ineq_core.errors import listing
+from ineq_core.errors import counted, listing
 
 MAX_SEGMENTS = 1000
 MAX_LABELS = 20_000
@@ -107,7 +107,7 @@ def describe(labels: list[Label]) -> str:
     for label in labels:
         segment = f" in segment '{label.segment}'" if label.segment else ""
         rows[f"'{label.variant}'{segment}"] += label.complete
-    return listing(f"{name} ({count:,} rows)" for name, count in rows.most_common())
+    return listing(f"{name} ({counted(count, 'row')})" for name, count in rows.most_common())
 
 
 def _segment_names(experiment: Experiment, labels: list[Label]) -> dict[str, str]:

@@ -1,6 +1,10 @@
 """The `ineq` command. Its modules import the heavy libraries only inside a command."""
 
+import atexit
+import gc
+import signal
 import sys
+import warnings
 from importlib import import_module
 from importlib.metadata import version
 from typing import Annotated
@@ -35,6 +39,13 @@ def _options(
 
 
 def main() -> None:
+    # `kill` then ends a command as Ctrl-C does, which drops scratch tables and stops Postgres.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    # The libraries make millions of long-lived objects, which the collector need not keep visiting.
+    gc.set_threshold(200_000, 20, 100)
+    atexit.register(gc.freeze)
+    # Great Expectations imports PySpark wherever that is installed.
+    warnings.filterwarnings("ignore", "PySpark does not yet fully support")
     try:
         app()
     except IneqError as error:

@@ -27,14 +27,20 @@ def run(
     """Audit every experiment that is due, by the DAG's own steps, and send alerts."""
     with workspace(config) as opened:
         from ineq_core.cli.tables import print_audit
-        from ineq_core.steps.pipeline import run_audit
+        from ineq_core.steps.pipeline import FollowUpError, run_audit
         from ineq_core.store.results import read_view
 
         as_of = as_of or opened.project.yesterday()
-        with showing_progress():
-            run_audit(opened, as_of, experiment)
+        unfinished = None
+        try:
+            with showing_progress():
+                run_audit(opened, as_of, experiment)
+        except FollowUpError as error:  # the results are published all the same
+            unfinished = error
         with opened.database.transaction(snapshot=True) as connection:
             if json:
                 print_json(read_view(connection, "impacts", as_of, experiment))
             else:
                 print_audit(console(), connection, as_of, experiment)
+        if unfinished:
+            raise unfinished

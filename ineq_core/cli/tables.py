@@ -27,9 +27,9 @@ def print_audit(
 ) -> None:
     def read(columns: str, table: str, condition: str = "true") -> list[Row]:
         sql = f"select {columns} from {table} where {_OF_THE_DAY} and {condition}"
-        return fetch(connection, f"{sql} order by 1, 2, 3, 4", as_of=as_of, name=experiment)
+        return fetch(connection, f"{sql} order by {columns}", as_of=as_of, name=experiment)
 
-    kinds = Counter(row["kind"] for row in read("experiment, kind, as_of, final", "audits"))
+    kinds = Counter(row["kind"] for row in read("experiment, kind", "audits"))
     if not kinds:
         console.print(f"No experiment is due as of {as_of}. For past ones, use `ineq backfill`.")
         return

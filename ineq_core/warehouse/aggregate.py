@@ -11,6 +11,7 @@ import pandas as pd
 
 from ineq_core.audit.experiment import Experiment, Window
 from ineq_core.audit.totals import Totals
+from ineq_core.errors import counted
 from ineq_core.warehouse import packing
 from ineq_core.warehouse.engine import BadData, Engine
 from ineq_core.warehouse.fold import Membership, fold_assignments
@@ -60,7 +61,7 @@ class _Plan:
         return self._members.result()
 
     def fold(self, experiments: list[Experiment]) -> None:
-        progress.info("Reading the assignments of %s experiments", f"{len(experiments):,}")
+        progress.info("Reading the assignments of %s", counted(len(experiments), "experiment"))
         try:
             self._members.set_result(fold_assignments(self.engine, self.sources, experiments))
         except BaseException as error:
@@ -70,7 +71,7 @@ class _Plan:
     def sum_windows(self, windows: dict[Window, list[int]]) -> list[ViewSums]:
         batches = [
             batch
-            for columns in _metric_groups(self.sources)
+            for columns in metric_groups(self.sources)
             for batch in _batches(
                 [
                     View(window, columns, [column.metric.cap for column in columns], audits)
@@ -165,7 +166,7 @@ class _Plan:
         return ViewSums(view, engine.side_by_side(sum_packs, shares), site)
 
 
-def _metric_groups(sources: Sources) -> Iterator[list[MetricColumn]]:
+def metric_groups(sources: Sources) -> Iterator[list[MetricColumn]]:
     """Metrics that can share a view. A percentile cap differs by experiment, so those go apart."""
     columns = list(sources.metrics.values())
     epsilons = max(len(column.epsilons) for column in columns)

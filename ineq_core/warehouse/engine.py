@@ -7,7 +7,7 @@ import secrets
 import threading
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import contextmanager
 from typing import ClassVar, Literal, Self, TypeVar
 
@@ -61,7 +61,7 @@ class Engine(ABC):
         self.key = secrets.token_hex(6)
         self._numbers = itertools.count()
         self._turns = threading.Semaphore(self.workers)
-        self._stopping = False
+        self._failure: BaseException | None = None
 
     def __enter__(self) -> Self:
         return self
@@ -117,21 +117,25 @@ class Engine(ABC):
 
     def side_by_side(self, work: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
         """Maps over threads. However these nest, at most `workers` statements run at once."""
-        with ThreadPoolExecutor(max(self.workers, 3)) as threads:
+        with ThreadPoolExecutor(self.workers + 1) as threads:
+            tasks = [threads.submit(work, item) for item in items]
             try:
-                return list(threads.map(work, items))
+                for task in as_completed(tasks):
+                    task.result()
             except BadData:
                 raise
-            except BaseException:
-                self._stopping = True
+            except BaseException as error:
+                # The others fail too once cancelled; the first failure is the one to report.
+                self._failure = self._failure or error
                 self._cancel()
-                raise
+                raise self._failure from None
+        return [task.result() for task in tasks]
 
     @contextmanager
     def _statement(self, name: str, parameters: dict[str, object]) -> Iterator[str]:
         sql = translate(render(name, self.dialect, **parameters), self.dialect)
         with self._turns, self._errors():
-            if self._stopping:
+            if self._failure:
                 raise IneqError("Stopped, because another statement of this run failed.")
             log.info("sql/%s.sql\n%s", name, sql)
             yield sql

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from ineq_core.audit.experiment import Experiment
 from ineq_core.audit.strata import MAX_LABELS, Design, Label
-from ineq_core.warehouse.engine import Engine
+from ineq_core.warehouse.engine import BadData, Engine, QueryError
 from ineq_core.warehouse.enrolment import (
     PERIODS_PER_AUDIT,
     first_assignments,
@@ -18,6 +18,7 @@ from ineq_core.warehouse.sources import Sources
 from ineq_core.warehouse.templates import Sql, union, values
 
 ROWS_PER_BUCKET = 400_000
+MAX_SEARCH_SCANS = 64
 
 
 @dataclass(frozen=True)
@@ -82,6 +83,43 @@ class BundledLog(Log):
 
 
 def fold_assignments(engine: Engine, sources: Sources, experiments: list[Experiment]) -> Membership:
+    """A bad value fails the shared statement; then the experiments that hold one are set aside."""
+    try:
+        return _fold(engine, sources, experiments)
+    except BadData as error:
+        culprits = _unreadable(engine, sources, experiments)
+        if not culprits:
+            raise QueryError(f"`assignments` cannot be read: {error}. Mend its rows.") from None
+    problems = {
+        name: f"Its assignments cannot be read: {cause}. Mend those rows."
+        for name, cause in culprits.items()
+    }
+    marked = [
+        e.model_copy(update={"problem": problems.get(e.name, e.problem)}) for e in experiments
+    ]
+    return _fold(engine, sources, marked)
+
+
+def _unreadable(engine: Engine, sources: Sources, experiments: list[Experiment]) -> dict[str, str]:
+    """Halves the experiments to find those to blame. Finds none if the whole source is."""
+    sound = [each for each in experiments if not each.problem]
+    culprits, suspects = {}, [sound]
+    for _ in range(MAX_SEARCH_SCANS):
+        group = suspects.pop()
+        try:
+            periods = periods_table(engine, sources, dict(enumerate(group)))
+            engine.select("census", log=Log(engine, sources, periods).rows, bundled=False, limit=1)
+        except BadData as error:
+            if len(group) > 1:
+                suspects += [group[: len(group) // 2], group[len(group) // 2 :]]
+            else:
+                culprits |= {each.name: str(error) for each in group}
+        if not suspects:
+            return culprits if len(culprits) < len(sound) else {}
+    return {}
+
+
+def _fold(engine: Engine, sources: Sources, experiments: list[Experiment]) -> Membership:
     sound = {audit: each for audit, each in enumerate(experiments) if not each.problem}
     kind = BundledLog if engine.dialect == "postgres" else Log
     log = kind(engine, sources, periods_table(engine, sources, sound))

@@ -128,15 +128,15 @@ class PostgresEngine(Engine):
         settings = _SETTINGS | {
             "TimeZone": self.project.timezone.key,
             "work_mem": f"{self.project.engine.memory_mb}MB",
-            # From Postgres 14 on, this ends a statement whose client has been killed.
-            "client_connection_check_interval": "1s",
         }
         with connection.cursor() as cursor:
             cursor.execute(
-                "select set_config(name, wanted, false)"
-                " from unnest(%s, %s) as ours (name, wanted) join pg_settings using (name)",
+                "select set_config(name, wanted, false) from unnest(%s, %s) as ours (name, wanted)",
                 [list(settings), list(settings.values())],
             )
+            # Ends a statement whose client was killed. Postgres on Windows refuses it.
+            with suppress(errors.InvalidParameterValue):
+                cursor.execute("set client_connection_check_interval = '1s'")
         return connection
 
     @contextmanager

@@ -55,6 +55,9 @@ class SparkEngine(Engine):
     def close(self) -> None:
         for table in list(self._kept):
             self._drop(table)
+        # A local session shares its context with the next, which would take seconds to start anew.
+        if self.project.engine.master.startswith("sc://"):
+            self._spark.stop()
 
     def source_select(self, source: str) -> str:
         if files.is_path(source):

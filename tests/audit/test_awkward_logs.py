@@ -74,7 +74,7 @@ def test_labels(anywhere, audit):
     assert (stray.n_control, stray.n_treatment, stray.verdict) == (1000, 1000, "no_evidence")
     undeclared = anywhere.check("stray", "undeclared_variants")
     assert (undeclared.passed, undeclared.observed) == (False, 2)
-    assert "'holdout' (1 rows)" in undeclared.detail
+    assert "'holdout' (1 row)" in undeclared.detail
     assert "4 in `assignments`" in anywhere.check("stray", "null_ids").detail
     assert anywhere.queue() == {}
 
@@ -136,7 +136,7 @@ def test_repeats_and_crossovers(anywhere, audit):
         (False, "warning"),
         (False, "blocking"),
     ]
-    assert checks[1].detail.startswith("20 units (5.0%)")
+    assert "20 units (5.0%)" in checks[1].detail
     assert anywhere.impact("some").verdict == "no_evidence"
     assert anywhere.impact("many").verdict == "not_audited"
     assert anywhere.queue() == {"many": "data_quality"}
@@ -224,3 +224,18 @@ def test_which_experiments_are_due(anywhere):
 
     anywhere.audit(day(-5), save=False)
     assert anywhere.view("impacts", as_of=day(-5)).empty
+
+
+def test_a_row_that_fails_the_shared_statement_stops_only_its_experiment(company):
+    for number in range(5):
+        company.simple(f"e{number}", counts(150), counts(150, 1))
+    company.settings["sources"] = {
+        "assignments": "select experiment, variant, assigned_at,"
+        " cast(case when unit_id = 1000 then 'oops' else unit_id::text end as bigint) as unit_id"
+        " from assignments"
+    }
+    company.audit()
+
+    assert company.queue() == {"e3": "data_quality"}
+    assert "oops" in company.check("e3", "metadata").detail
+    assert company.view("impacts")["verdict"].tolist().count("no_evidence") == 4

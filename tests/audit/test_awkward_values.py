@@ -85,14 +85,14 @@ def test_a_bad_total_stops_only_its_metric_and_experiment(anywhere):
     for name, values in bad.items():
         impact = anywhere.impact(name, metric="sessions")
         assert (impact.verdict, impact.delta, impact.mean_control) == ("not_audited", None, None)
-        assert impact.reason.startswith(f"{len(values)} units have")
+        assert f"for {len(values)} unit" in impact.reason
         assert not anywhere.check(name, "invalid_values").passed
         assert anywhere.impact(name, metric="rows").verdict == "no_evidence"
     floored = anywhere.impact("negative", metric="floored")
     assert floored.atkinson_control == approx(oracle.atkinson([0, 0, *counts(150)], 0.2))
     sound = anywhere.impact("sound", metric="sessions")
     assert (sound.verdict, sound.sitewide_verdict) == ("no_evidence", "not_audited")
-    assert sound.sitewide_reason.startswith("6 units of the site")
+    assert "6 units of the site" in sound.sitewide_reason
     assert anywhere.queue() == {}
 
 
@@ -128,7 +128,7 @@ def test_zeros_and_equal_values(anywhere):
     assert anywhere.impact("one_zero", epsilon=0.2).verdict == "no_evidence"
     one_zero = anywhere.impact("one_zero", epsilon=1)
     assert (one_zero.verdict, one_zero.delta, one_zero.mean_treatment) == ("not_audited", None, 3)
-    assert one_zero.reason.startswith("1 units have a total of zero")
+    assert one_zero.reason.startswith("The total is zero for 1 unit,")
 
 
 def test_days_are_the_projects_whatever_the_databases_zone(anywhere):
