@@ -1,6 +1,7 @@
 """What an alert says. It is plain text, and holds aggregates only."""
 
 import shlex
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 
@@ -29,7 +30,7 @@ class Message:
         return _cut(body, max(limit - len(closing), 80)) + closing if limit else body + closing
 
 
-def about_findings(review: Row, findings: list[Row], settings: Alerts) -> Message:
+def about_findings(review: Row, findings: Sequence[Row], settings: Alerts) -> Message:
     """`findings` come gravest first."""
     name = review["experiment"]
     readings = _readings(findings)
@@ -51,7 +52,7 @@ def about_findings(review: Row, findings: list[Row], settings: Alerts) -> Messag
     return Message(one_line(subject), paragraphs, closing, lead.tone, review["owner"], True)
 
 
-def about_faults(faults: list[Row], as_of: date) -> Message:
+def about_faults(faults: Sequence[Row], as_of: date) -> Message:
     paragraphs = [f"The audit as of {as_of} met faults that are no experiment owner's doing."]
     for fault in faults:
         effect = "could not run" if fault["severity"] == "error" else "failed"
@@ -67,7 +68,7 @@ def about_faults(faults: list[Row], as_of: date) -> Message:
     return Message(f"[ineq] The audit's data needs attention: {checks}", paragraphs, closing, "bad")
 
 
-def _readings(findings: list[Row]) -> list[Reading]:
+def _readings(findings: Sequence[Row]) -> list[Reading]:
     """Good news goes last. One row's sentences cover both its scopes, so it is told once."""
     rows: dict[str, Reading] = {}
     for finding in findings:
