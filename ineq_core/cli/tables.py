@@ -42,11 +42,12 @@ def print_audit(
     failed = read(
         "experiment, check_name, detail, severity", "checks", f"not passed and segment = '{ALL}'"
     )
+    disparities = read("experiment, position, reason", "fairness", "queued")
     shown = sorted(impacts, key=_urgency)[:MAX_ROWS] if len(impacts) > MAX_ROWS else impacts
     console.print(_table(shown))
     if len(shown) < len(impacts):
         console.print(f"{len(impacts) - len(shown):,} more rows: see --json or `ineq serve`.")
-    for note in _notes(impacts, failed):
+    for note in _notes(impacts, failed, disparities):
         console.print(note, soft_wrap=True)
     queued = ", ".join(f"{kinds[kind]:,} {kind}" for kind in KINDS if kinds[kind]) or "none"
     console.print(f"\nExperiments as of {as_of}: {kinds.total():,}. Queued for review: {queued}.")
@@ -87,9 +88,12 @@ def _verdict(delta: float | None, verdict: str) -> Text:
     return Text(f"{number:>7} {verdict.replace('_', ' ')}", _STYLES.get(verdict, ""))
 
 
-def _notes(impacts: list[Row], failed: list[Row]) -> list[str]:
-    """Failed checks and reasons for no verdict, each once, with the experiments it applies to."""
+def _notes(impacts: list[Row], failed: list[Row], disparities: list[Row]) -> list[str]:
+    """Disparities, failed checks and reasons for no verdict, each once, with its experiments."""
     affected: dict[str, dict[str, None]] = defaultdict(dict)
+    first_of_each = {row["experiment"]: row["reason"] for row in reversed(disparities)}
+    for experiment, reason in sorted(first_of_each.items()):
+        affected[f"A disparity in offers. {reason}"][experiment] = None
     for row in sorted(failed, key=lambda row: row["severity"] != "blocking"):
         note = f"The {row['check_name']} check failed. {row['detail'].splitlines()[0]}"
         affected[note][row["experiment"]] = None

@@ -1,0 +1,41 @@
+"""`ineq demo`, through the real DAG."""
+
+import json
+import re
+import shutil
+from pathlib import Path
+
+from ineq_core.demo.company import PLANTED
+
+
+def test_the_demo_finds_every_planted_truth_and_nothing_else(company):
+    done = company.cli("demo")
+    assert done.returncode == 0, done.stderr
+    folder = company.folder / "ineq-demo"
+
+    def rows(*command):
+        return json.loads(company.cli(*command, "--json", "--config", folder / "ineq.yaml").stdout)
+
+    queue = {row["experiment"]: row["kind"] for row in rows("review", "list")}
+    assert queue == {planted.name: planted.kind for planted in PLANTED if planted.kind}
+    impacts = {(row["experiment"], row["metric"]): row for row in rows("run")}
+    flags = {
+        key: (row["verdict"], row["sitewide_verdict"])
+        for key, row in impacts.items()
+        if {row["verdict"], row["sitewide_verdict"]} & {"increase", "decrease"}
+    }
+    assert flags == {
+        ("ranked_feed", "sessions"): ("increase", "increase"),
+        ("newcomer_tips", "sessions"): ("decrease", "decrease"),
+        ("power_tools", "sessions"): ("decrease", "increase"),
+    }
+    assert impacts["ranked_feed", "sessions"]["lift_p_value"] > 0.05
+    assert "ranked_feed" in (folder / "report.html").read_text()
+
+    # A warehouse was named all along, and the demo left it alone.
+    assert company.sql("select 1 from pg_namespace where nspname = 'ineq'").empty
+    readme = (Path(__file__).parents[1] / "README.md").read_text()
+    shown = re.search(r"```text\n(.*?)```", readme, re.DOTALL)[1]
+    printed = [line.split() for line in done.stdout.splitlines()]
+    assert [line for line in shown.splitlines()[2:] if line.split() not in printed] == []
+    shutil.rmtree((folder / ".ineq" / "postgres").resolve())
