@@ -74,7 +74,7 @@ def compare(
     project = parse_project(
         {
             "metrics": {
-                name: {"source": "facts", "value": f"value_{n}", **treatment}
+                name: {"source": "activity", "value": f"value_{n}", **treatment}
                 for n, name in enumerate(titles)
             },
             "epsilon": np.ravel(
@@ -171,7 +171,7 @@ def _warehouse(
         "experiments": no_rows("experiment", "owner", "start_date", "end_date", "control"),
         "variants": no_rows("experiment", "variant", "weight"),
         "assignments": with_constants(assignments, experiment=experiment.name, assigned_at=day),
-        "facts": everyone,
+        "activity": everyone,
     }
     if len(facts) > 1:
         tables["units"] = everyone.select(["unit_id"])

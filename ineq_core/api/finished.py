@@ -114,6 +114,10 @@ def conclude(totals: Totals, project: Project, weighted: bool, notes: list[str])
     impacts = results.impacts[_IMPACT_COLUMNS].copy()
     if totals.series["listed"].isna().all():
         impacts["sitewide_reason"] = "Site-wide impact needs the rest of the site's units."
+    settings = project.model_dump(mode="json", include={"metrics", "epsilon", "thresholds"})
+    for metric in settings["metrics"].values():
+        del metric["source"], metric["value"]
+    impacts["settings"] = [settings] * len(impacts)
     experiment = totals.designs[0].experiment
 
     def in_view(rows: pd.DataFrame) -> pd.DataFrame:

@@ -1,7 +1,6 @@
 """A column as text, labels or ids. An empty cell is null in all of them."""
 
 import unicodedata
-from collections import Counter
 from dataclasses import replace
 
 import numpy as np
@@ -49,20 +48,25 @@ def label(spelling: str) -> str:
     return " ".join(unicodedata.normalize("NFC", spelling).replace("\0", "").split())
 
 
-def labels(column: Column, apart: tuple[str, ...] = ()) -> pa.DictionaryArray:
-    """Spellings that differ in case or spaces become the commonest one, unless kept `apart`."""
+def spellings(column: Column) -> pa.DictionaryArray:
     values = column.values if column.values.type in _STRINGS else text(column)
     coded = values.dictionary_encode().combine_chunks()
     found = text(replace(column, values=pa.chunked_array([coded.dictionary])))
-    spellings = [label(spelling or "") for spelling in found.to_pylist()]
-    rows = np.bincount(coded.indices.drop_null().to_numpy(), minlength=len(spellings))
-    counts: Counter[str] = Counter()
-    for spelling, count in zip(spellings, rows.tolist(), strict=True):
-        counts[spelling] += count
-    commonest = {_folded(spelling): spelling for spelling, _ in reversed(counts.most_common())}
-    names = [each if each in apart else commonest[_folded(each)] for each in spellings]
-    renamed = pa.array([name or None for name in names], pa.string()).dictionary_encode()
-    return pa.DictionaryArray.from_arrays(renamed.indices.take(coded.indices), renamed.dictionary)
+    return _renamed(coded, [label(each or "") or None for each in found.to_pylist()])
+
+
+def labels(column: Column, apart: tuple[str, ...] = ()) -> pa.DictionaryArray:
+    """Spellings that differ only in letter case become the commonest one, unless kept `apart`."""
+    coded = spellings(column)
+    found = coded.dictionary.to_pylist()
+    rows = np.bincount(coded.indices.drop_null().to_numpy(), minlength=len(found))
+    commonest = {_folded(each): each for _, each in sorted(zip(rows.tolist(), found, strict=True))}
+    return _renamed(coded, [each if each in apart else commonest[_folded(each)] for each in found])
+
+
+def _renamed(coded: pa.DictionaryArray, names: list[str | None]) -> pa.DictionaryArray:
+    recoded = pa.array(names, pa.string()).dictionary_encode()
+    return pa.DictionaryArray.from_arrays(recoded.indices.take(coded.indices), recoded.dictionary)
 
 
 def _folded(spelling: str) -> str:

@@ -131,7 +131,9 @@ def _workbook(path: Path, wanted: Collection[str], options: FileOptions) -> Tabl
         with path.open("rb") as file:
             book = CalamineWorkbook.from_filelike(file)
         sheets = {
-            name: book.get_sheet_by_name(name).to_python(False, preserve_errors=True)
+            name: book.get_sheet_by_name(name, load_merged_cells=False).to_python(
+                False, preserve_errors=True
+            )
             for name in book.sheet_names
             if options.sheet is None or key(name) == key(options.sheet)
         }

@@ -1,4 +1,4 @@
-"""Finds the table in a grid of text: below any title, without empty rows or a row of totals."""
+"""Finds the table in a grid of text: below any title, without empty rows or a footer."""
 
 from collections.abc import Collection, Sequence
 
@@ -6,11 +6,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ineq_core.errors import InputError
 from ineq_core.reading.table import Table, key
 
 HEAD_ROWS = 100
-_TOTALS = ("total", "totals", "grandtotal", "sum")
+_FOOTERS = ("total", "totals", "grandtotal", "sum", "```")
 
 
 def find_header(head: Sequence[Sequence[str]], wanted: Collection[str]) -> tuple[int, int, int]:
@@ -42,17 +41,18 @@ def below_header(
     notes = []
     if header:
         notes.append(f"The header of {origin} is row {header + 1}; what is above it is not read.")
-    if kept.any() and _is_total(body, last := int(np.flatnonzero(kept)[-1])):
+    filled = np.flatnonzero(kept)
+    if len(filled) and (gaps := int(filled[-1]) + 1 - len(filled)):
+        notes.append(f"{origin} has {gaps:,} empty row{'s' * (gaps > 1)}, left out.")
+    if len(filled) and _is_footer(body, last := int(filled[-1])):
         kept[last] = False
-        notes.append(f"Row {header + 2 + last} of {origin} holds totals, and is left out.")
+        notes.append(f"Row {header + 2 + last} of {origin} is a footer, and is left out.")
     if not kept.all():
         body = [column.filter(kept) for column in body]
-    if not any(names):
-        raise InputError(f"{origin} is empty. Export it again.")
     return Table(origin, names, body, np.flatnonzero(kept) + header + 2, decimal, separator, notes)
 
 
-def _is_total(body: list[pa.ChunkedArray], position: int) -> bool:
+def _is_footer(body: list[pa.ChunkedArray], position: int) -> bool:
     column = next(column for column in body if column[position].as_py())
     title = column[position].as_py()
-    return key(title).rstrip(":") in _TOTALS and pc.index(column, title).as_py() == position
+    return key(title).rstrip(":") in _FOOTERS and pc.index(column, title).as_py() == position

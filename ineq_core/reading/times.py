@@ -22,7 +22,7 @@ _DAYS = {
 }
 DAY = f"^({'|'.join(_DAYS)})"
 _ZONE = r"\d:\d\d.*(Z|[+-]\d\d(:?\d\d)?)$"
-_FIX = "Write it as YYYY-MM-DD, or convert it with strptime in the source's SELECT."
+_FIX = "Write it as YYYY-MM-DD."
 
 
 def times(column: Column) -> pa.ChunkedArray:

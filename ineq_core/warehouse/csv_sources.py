@@ -77,7 +77,7 @@ def _typed(column: Column, metric_values: list[str]) -> pa.ChunkedArray:
     if among("unit_id"):
         return cells.ids(column)
     if among(*_TEXTS):
-        return cells.text(column)
+        return pa.chunked_array([cells.spellings(column).dictionary_decode()])
     text = cells.text(column, "NA")
     if among(*_TIMES, *_METADATA[:3]):
         return times(column)

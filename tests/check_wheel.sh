@@ -1,0 +1,46 @@
+#!/usr/bin/env bash
+# Installs ineq outside the checkout, from a wheel and from a git URL, and runs it there.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+checkout=$PWD
+uv=$(command -v uv || echo "$checkout/.tools/bin/uv")
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+unset VIRTUAL_ENV PYTHONPATH "${!INEQ_@}" "${!AIRFLOW@}"
+
+# The wheel is built from the source archive, so a file that either lacks shows here.
+"$uv" build --quiet --out-dir "$scratch/dist"
+# The locked versions are in uv's cache already, and are linked rather than downloaded.
+"$uv" export --quiet --frozen --no-dev --no-emit-project --no-hashes >"$scratch/locked.txt"
+cd "$scratch"
+"$uv" venv --quiet --python "$("$uv" python find --project "$checkout")" venv
+"$uv" pip install --quiet --python venv --requirements locked.txt
+cp "$checkout/examples/feed.csv" .
+
+try() {
+  echo "Installing $1"
+  # Each build is new, and would only swell the cache.
+  "$uv" pip install --quiet --python venv --no-cache --no-deps --reinstall "$1"
+  "$uv" pip check --quiet --python venv
+  package=$(echo venv/lib/python*/site-packages/ineq_core)
+  diff -rq -x __pycache__ -x sql -x dags -x plugins "$source/ineq_core" "$package"
+  for folder in sql dags plugins; do
+    diff -rq -x __pycache__ "$source/$folder" "$package/$folder"
+  done
+  venv/bin/ineq --version
+  venv/bin/ineq compare feed.csv --variant variant --metric sessions --html feed.html | grep increase
+  grep -q "more unequal" feed.html
+  venv/bin/ineq fairness feed.csv --attribute country --label eligible --decision offered |
+    grep disparity
+  venv/bin/ineq demo --folder "$2" | grep "Queued for review: .*increase"
+}
+
+tar -xzf dist/*.tar.gz
+source=$(echo "$scratch"/ineq_core-*)
+try dist/*.whl demo-wheel
+
+git init --quiet "$source"
+git -C "$source" add --all
+git -C "$source" -c user.name=ineq -c user.email=ineq@example.com commit --quiet --message Source
+try "git+file://$source" demo-git
+echo "The wheel and the git install both work."
