@@ -1,4 +1,4 @@
-"""`python -m benchmarks.exploring [UNITS]`: the deep dive and `ineq calibrate`."""
+"""`python -m benchmarks.exploring [UNITS]`: the time of the deep dive and of `ineq calibrate`."""
 
 import sys
 from contextlib import closing

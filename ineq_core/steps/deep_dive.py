@@ -116,7 +116,7 @@ def _analysed(workspace: Workspace, subject: Subject, sums: SubjectSums) -> Iter
             yield analyse(subject, comparison, sums, workspace.project)
         except IneqError as error:
             yield dive_of(subject, comparison, problem=str(error))
-        except (ArithmeticError, ValueError):
+        except Exception:  # Whatever one comparison's totals break, the others are still due.
             log.debug("The dive into %s failed", subject.experiment, exc_info=True)
             yield dive_of(subject, comparison, problem="It cannot be computed from these totals.")
 

@@ -23,7 +23,8 @@ MAX_FLAGGED = 20
 _COMPARISONS = """
     with evidence as (
         select
-            experiment, segment, variant, metric, epsilon, cap, delta, verdict, reason,
+            experiment, segment, variant, metric, epsilon, cap,
+            delta, verdict, reason, sitewide_verdict,
             verdict in :flags or sitewide_verdict in :flags as flagged,
             least(p_value, sitewide_p_value) as p_value
         from impact_results
@@ -129,14 +130,16 @@ def read_subjects(
     connection: sa.Connection, as_of: date, comparisons: list[dict[str, Any]]
 ) -> list[Subject]:
     """The subjects that these comparisons belong to."""
-    rows = execute(
+    rows = fetch(
         connection,
         "select experiment, design, audited_at from audits"
         " where as_of = :as_of and experiment = any(:names)",
         as_of=as_of,
         names=list({row["experiment"] for row in comparisons}),
     )
-    audits = {name: (Design.model_validate(design), moment) for name, design, moment in rows}
+    audits = {
+        row["experiment"]: (Design.model_validate(row["design"]), row["audited_at"]) for row in rows
+    }
     subjects: dict[tuple[str, str], Subject] = {}
     for row in comparisons:
         name, metric = row["experiment"], row["metric"]

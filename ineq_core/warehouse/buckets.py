@@ -7,11 +7,11 @@ import pandas as pd
 
 from ineq_core.audit.calibration import Buckets
 from ineq_core.audit.experiment import Window
-from ineq_core.audit.faults import _fault
+from ineq_core.audit.faults import describe_fault
 from ineq_core.config import Series
 from ineq_core.stats.rerandomise import Layout
 from ineq_core.stats.sums import SUM_NAMES
-from ineq_core.warehouse.aggregate import _metric_groups
+from ineq_core.warehouse.aggregate import metric_groups
 from ineq_core.warehouse.engine import BadData, Engine
 from ineq_core.warehouse.sources import Sources
 from ineq_core.warehouse.templates import Sql, values
@@ -50,7 +50,7 @@ def sum_buckets(
         except BadData as error:
             if len(view.columns) == 1:
                 title = view.columns[0].title
-                found.faults[title] = _fault(title, str(error), 0, 0)
+                found.faults[title] = describe_fault(title, str(error), 0, 0)
                 return
             half = len(view.columns) // 2
             add(view.part(slice(half)))
@@ -58,7 +58,7 @@ def sum_buckets(
         else:
             _decode(rows, view, layout, found)
 
-    for columns in _metric_groups(sources):
+    for columns in metric_groups(sources):
         add(View(window, columns, [column.metric.cap for column in columns], []))
     return found
 
@@ -71,7 +71,9 @@ def _decode(rows: pd.DataFrame, view: View, layout: Layout, found: Buckets) -> N
         title = view.columns[position].title
         fault = np.where(shuffle == 0, faults >> 2 * position & 3, 0)
         if fault.any():
-            found.faults[title] = _fault(title, None, n[fault == 1].sum(), n[fault == 2].sum())
+            found.faults[title] = describe_fault(
+                title, None, n[fault == 1].sum(), n[fault == 2].sum()
+            )
         columns = ["n", *(f"{name}_{number}" for name in SUM_NAMES[1:])]
         sums = np.zeros((layout.shuffles, layout.buckets, len(SUM_NAMES)))
         np.add.at(sums, (shuffle, bucket), np.nan_to_num(rows[columns].to_numpy(float)))

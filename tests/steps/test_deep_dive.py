@@ -143,6 +143,7 @@ def test_every_number_matches_the_units(anywhere, stratified):
     result, arms = found.analysis, weighted(stratified, "treatment")
     impact = anywhere.impact("feed", variant="treatment")
 
+    assert found.problem is None
     assert found.notes == ["Totals are capped at 40, as in the audit."]
     assert pair(result.units) == [len(arm) for arm in arms]
     assert pair(result.mean) == approx([mean(arm) for arm in arms])
@@ -343,10 +344,9 @@ def test_more_windows_than_fit_one_pass(company, monkeypatch):
 
 
 def test_several_days_are_dived_into_together(company):
-    company.simple("growing", counts(300), spread(300))
-    company.add(
-        "activity", unit_id=range(1, 601), day=day(5), sessions=[*counts(300), *spread(300, 1)]
-    )
+    control, treatment = company.simple("growing", counts(1500), spread(1500))
+    company.add("activity", unit_id=control, day=day(5), sessions=counts(1500))
+    company.add("activity", unit_id=treatment, day=day(5), sessions=spread(1500, 1))
     company.audit(day(13))
     company.audit()
     company.sql("delete from ineq.deep_dives")
@@ -358,6 +358,17 @@ def test_several_days_are_dived_into_together(company):
     assert [each.as_of for each in found] == [day(13), END]
     deltas = [each.analysis.delta.value for each in found]
     assert deltas == approx(company.view("impacts")["delta"].tolist()) and deltas[0] != deltas[1]
+
+
+def test_a_site_wide_flag_of_the_other_sign_is_pointed_out(company):
+    company.simple("middle", [10] * 500 + [20] * 500, [15] * 500 + [20] * 500)
+    company.units([1] * 8000)
+    company.audit()
+
+    [found] = flagged_dives(company, "middle")
+    assert "units fell (-0.0093)" in found.summary[0]
+    assert found.summary[-1] == "At no epsilon up to 3 does inequality cancel the gain in the mean."
+    assert found.notes[0].startswith("The audit flagged a site-wide increase")
 
 
 def test_a_flagged_segment_is_dived_into_at_its_epsilon_and_cap(company):

@@ -15,6 +15,7 @@ from ineq_core.audit.dive.dimensions import Dimension
 from ineq_core.audit.dive.inputs import Comparison, Subject, SubjectSums
 from ineq_core.audit.dive.model import Arms, DeepDive
 from ineq_core.audit.dive.summary import summarise
+from ineq_core.audit.verdicts import FLAGS
 from ineq_core.config import Project
 from ineq_core.errors import IneqError
 from ineq_core.stats import contrast
@@ -197,6 +198,11 @@ def _notes(
     notes = []
     if comparison.verdict == "not_audited":
         notes.append(f"The audit gave no verdict. {comparison.reason}")
+    if comparison.sitewide_verdict in FLAGS and comparison.sitewide_verdict != comparison.verdict:
+        notes.append(
+            f"The audit flagged a site-wide {comparison.sitewide_verdict}, which also counts the "
+            "units outside the experiment. This dive looks only at those inside it."
+        )
     audited = comparison.delta or 0.0
     if not math.isclose(analysis.delta.value, audited, rel_tol=1e-6, abs_tol=1e-9):
         notes.append(f"{_CHANGED}, which found a delta of {audited:+.4f}. Audit again to match.")

@@ -40,7 +40,8 @@ class Dimension:
         # Three steps of 0.1 must be 0.3 again.
         tidied = [float(f"{value:.12g}") for value in amount[known]]
         values, position = np.unique(tidied, return_inverse=True)
-        edges, names = self._bands(values, np.bincount(position, rows["n"].to_numpy(float)[known]))
+        units = np.bincount(position, rows["n"].to_numpy(float)[known]).astype(float)
+        edges, names = self._bands(values, units)
         labels = np.full(len(rows), absent, object)
         labels[known] = np.array(names, object)[np.searchsorted(edges, tidied, "right")]
         return labels, [absent, *names] if self.kind == "before" else [*names, absent]
@@ -49,14 +50,15 @@ class Dimension:
         """The values at which the second and later bands begin, and the names of all."""
         bands, before = self.settings.bands, self.kind == "before"
         whole = (values == values.round()).all() and np.abs(values).max() < EXACT_BELOW
+        asked_for = "bands" in self.settings.model_fields_set
         if isinstance(bands, list):
             edges = np.array(bands)
-        elif whole and not before and len(values) <= self.settings.max_groups:
-            return values[1:], [f"{value:.0f}" for value in values]
-        elif len(values) == 1:
-            return values[1:], ["some" if before else "any value"]
-        elif not before and len(values) <= self.settings.max_groups:
+        elif len(values) <= (bands if asked_for else self.settings.max_groups):
             edges = values[1:]
+            if whole and not before:
+                return edges, [f"{value:.0f}" for value in values]
+            if not edges.size:
+                return edges, ["some" if before else "any value"]
         else:
             # With many units on one value, the nearest cut may lie on either side of it.
             wanted = np.arange(1, bands) * units.sum() / bands

@@ -21,6 +21,7 @@ class Comparison(NamedTuple):
     delta: float | None
     verdict: str
     reason: str | None
+    sitewide_verdict: str
 
 
 @dataclass(frozen=True)
