@@ -1,6 +1,6 @@
 """False alarms and power of the fairness verdicts, on simulated campaigns.
 
-    python -m benchmarks.fairness_calibration [--runs 300] [--only NAME]
+    python -m benchmarks.fairness_calibration [--runs 250] [--only NAME]
 
 Each campaign goes through the product's SQL, on DuckDB, and its statistics and verdicts. It is
 judged at its final look, with the whole budget of that look for the fairness tests.
@@ -146,7 +146,7 @@ def shares(rows):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--runs", type=int, default=300)
+    parser.add_argument("--runs", type=int, default=250)
     parser.add_argument("--only", choices=SCENARIOS, action="append")
     arguments = parser.parse_args()
     print("| campaign | any `disparity` | on treatment's `CEOD` | queued |\n|---|---|---|---|")

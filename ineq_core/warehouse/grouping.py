@@ -82,7 +82,7 @@ class Grouping:
     def name_tables(self) -> dict[str, Sql]:
         """For each text attribute: audit, name, code."""
         schema = pa.schema({"audit": pa.int32(), "name": pa.string(), "code": pa.int32()})
-        rows = defaultdict(list)
+        rows: dict[str, list[dict[str, object]]] = defaultdict(list)
         for (column, audit), names in self._kept.items():
             rows[column] += [
                 {"audit": audit, "name": name, "code": code}
@@ -110,8 +110,10 @@ class Grouping:
 
     def _scale(self, column: str) -> Scale:
         settings = self._settings[column]
-        bands = settings.bands if isinstance(settings.bands, int) else 0
-        return Scale(column, False, settings.max_groups, bands, 1e300)
+        # Bands with fixed edges need no quantiles.
+        bands = 0 if isinstance(settings.bands, list) else settings.bands
+        asked_for = "bands" in settings.model_fields_set
+        return Scale(column, False, bands if asked_for else settings.max_groups, bands, 1e300)
 
     def _fixed_edges(self, column: str) -> list[float]:
         settings = self._settings.get(column)

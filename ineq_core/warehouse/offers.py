@@ -10,6 +10,7 @@ import pyarrow as pa
 from ineq_core.audit.fairness.counts import OfferCounts
 from ineq_core.audit.fairness.indices import COVERAGE, FAMILIES
 from ineq_core.audit.strata import Design
+from ineq_core.errors import counted
 from ineq_core.warehouse.engine import BadData, Engine, QueryError
 from ineq_core.warehouse.enrolment import enrolment
 from ineq_core.warehouse.group_counts import count_groups
@@ -47,7 +48,7 @@ def _unreadable(audits: list[int], error: str) -> OfferCounts:
         f"The SQL on `offers`, `labels` and `units` failed: {error}. "
         "Guard the source against such rows."
     )
-    log.warning("Fairness is not audited for %d experiments. %s", len(audits), fault)
+    log.warning("Fairness is not audited for %s. %s", counted(len(audits), "experiment"), fault)
     return OfferCounts.of_faults(audits, FAMILIES, fault)
 
 
@@ -114,8 +115,7 @@ class _Counter:
         measures = ["amount", "frequency"]
         counts = count_groups(engine, units, audits, sources.attributes, measures, labelled)
         engine.drop(units)
-        counted = set(counts.cells["audit"])
-        nobody = [audit for audit in audits if audit not in counted]
+        nobody = sorted(set(audits) - set(counts.cells["audit"]))
         empty = OfferCounts.of_faults(nobody, FAMILIES, "No data: no unit is analysed.")
         return OfferCounts.joined([counts, empty])
 
@@ -123,11 +123,15 @@ class _Counter:
         """Notes the offers that no analysed unit accounts for."""
         cells = counts.cells[counts.cells["measure"] == "frequency"]
         notes = [
-            (audit, attribute, f"Left out: {stray:,.0f} offers with no day or no analysed unit.")
-            for audit, attribute, counted in cells.groupby(["audit", "attribute"], as_index=False)
-            .agg(counted=("x", "sum"))
+            (
+                audit,
+                attribute,
+                f"Left out: {counted(stray, 'offer')} with no day or no analysed unit.",
+            )
+            for audit, attribute, seen in cells.groupby(["audit", "attribute"], as_index=False)
+            .agg(seen=("x", "sum"))
             .itertuples(index=False)
-            if (stray := offers[audit] - counted) > 0
+            if (stray := offers[audit] - int(seen)) > 0
         ]
         return OfferCounts(notes=pd.DataFrame(notes, columns=["audit", "attribute", "note"]))
 

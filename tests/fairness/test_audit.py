@@ -143,7 +143,7 @@ def test_every_engine_counts_awkward_rows_alike(anywhere):
     assert summary(country, "DPJS_intensity").value == 0
     assert summary(country, "EDPD_raw").verdict == "no_evidence"
     note = summary(country, "CEOD").note
-    assert "3 offers with no day or no analysed unit" in note and "1 units with no label" in note
+    assert "3 offers with no day or no analysed unit" in note and "1 unit with no label" in note
     assert by_group(rows, "FDPA", "n", attribute="age") == {
         f"{low} to {low + 11}": 60 for low in range(20, 80, 12)
     }
@@ -242,8 +242,8 @@ def test_unusable_values_stop_only_their_own_family(anywhere):
             for index in ("CEOD", "EDPD_raw", "FDPD_raw")
             if (row := summary(rows, index)).verdict == "not_audited"
         }
-        expected = {"tiny": {}, "label": {"CEOD": "2 units have a label or "}}
-        assert stopped == expected.get(name, {"EDPD_raw": "1 units have an amount t"})
+        expected = {"tiny": {}, "label": {"CEOD": "Found 2 units with a lab"}}
+        assert stopped == expected.get(name, {"EDPD_raw": "Found 1 unit with an amo"})
 
 
 def test_a_row_that_fails_the_sql_stops_only_its_own_experiment(company):

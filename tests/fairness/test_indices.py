@@ -134,6 +134,12 @@ def test_the_worst_served_group_is_the_sure_one_not_the_noisiest():
     assert "60.0% got one, against 79.7% in the other groups" in summary(rows, "CEOD").reason
 
 
+def test_groups_are_not_flagged_for_standing_beside_a_badly_served_one():
+    rows = audit_table(**confusion(**dict.fromkeys("abc", (0, 0, 200, 800)), low=(0, 0, 600, 400)))
+    verdicts = by_group(rows, "CEOA", "verdict")
+    assert verdicts == dict.fromkeys("abc", "no_evidence") | {"low": "disparity"}
+
+
 def test_a_favoured_group_is_named_too():
     groups = dict.fromkeys("abcd", (0, 0, 700, 300))
     row = summary(audit_table(**confusion(**groups, vip=(0, 0, 5, 45))), "CEOD")
@@ -181,14 +187,16 @@ def test_the_rescaled_spreads_only_rank():
 
 def test_numbers_become_bands():
     age = np.append(np.tile(np.arange(20.0, 70), 20), [np.nan, np.inf])
-    attributes = {"age": age, "fixed": age, "tier": np.arange(1002) % 3}
-    settings = {"attributes": {"fixed": {"bands": [40, 25]}}}
+    attributes = {"age": age, "fixed": age, "tier": np.arange(1002) % 6}
+    attributes["halves"] = attributes["tier"]
+    settings = {"attributes": {"fixed": {"bands": [40, 25]}, "halves": {"bands": 2}}}
     rows = audit_table(attributes, settings, count=np.ones(1002))
     sizes = {name: by_group(rows, "FDPA", "n", attribute=name) for name in attributes}
     assert sizes == {
         "age": {f"{low} to {low + 9}": 200 for low in range(20, 70, 10)} | {"(missing)": 2},
         "fixed": {"under 25": 100, "25 to under 40": 300, "40 and over": 600, "(missing)": 2},
-        "tier": {"0": 334, "1": 334, "2": 334},
+        "tier": dict.fromkeys("012345", 167),
+        "halves": {"0 to 2": 501, "3 to 5": 501},
     }
     assert list(sizes["fixed"])[:2] == ["under 25", "25 to under 40"]
     assert "age is cut into 5 bands" in summary(rows, "FDPD_raw", attribute="age").note
@@ -229,7 +237,8 @@ def test_small_and_missing_groups_are_stored_but_stay_out_of_the_summaries():
     assert by_group(rows, "CEOA") == approx({"a": 0.8, "b": 0.6, "tiny": 0, "(missing)": 0})
     assert [name for name, hidden in by_group(rows, "CEOA", "hidden").items() if hidden] == ["tiny"]
     assert summary(rows, "CEOD").value == approx(0.1)
-    assert "'tiny'" in summary(rows, "CEOD").note
+    note = summary(rows, "CEOD").note
+    assert "under 30: 1 group." in note and "tiny" not in note
 
 
 @pytest.mark.parametrize(

@@ -16,6 +16,7 @@ from ineq_core.audit.fairness.tables import Table
 from ineq_core.audit.fairness.verdicts import unjudged
 from ineq_core.audit.strata import Design
 from ineq_core.config import Project
+from ineq_core.errors import counted
 
 log = logging.getLogger("ineq.progress")
 
@@ -27,9 +28,9 @@ _UNUSABLE = {
     "frequency": "a count that is negative, NaN or infinite",
 }
 _LACKING = {
-    "labels": "from coverage: {:,.0f} units with no label or decision, or with conflicting labels",
-    "amount": "from intensity: {:,.0f} recipients with no amount",
-    "frequency": "from frequency: {:,.0f} units with no count",
+    "labels": "from coverage: {} with no label or decision, or with conflicting labels",
+    "amount": "from intensity: {} with an offer but no amount",
+    "frequency": "from frequency: {} with no count",
 }
 
 
@@ -90,7 +91,7 @@ class _Attribute:
         self.arms = [table.arm(arm) for arm in range(len(design.experiment.variants))]
         self.readers = [
             Reader(definition, project.thresholds.min_group_units)
-            for definition in (*indices.INDICES, *indices.SHAPES)
+            for definition in indices.DEFINITIONS
         ]
 
     def rows(
@@ -130,12 +131,12 @@ def _unusable(cells: pd.DataFrame) -> tuple[dict[str, str], list[str]]:
     odd = cells[cells["bin"] < 0]
     found = odd.groupby(["measure", "bin"])["n"].sum().to_dict() if len(odd) else {}
     faults = {
-        family: f"{n:,.0f} units have {_UNUSABLE[measure]}. Correct or filter those rows."
+        family: f"Found {counted(n, 'unit')} with {_UNUSABLE[measure]}. Correct or filter them."
         for measure, family in _FAMILY.items()
         if (n := found.get((measure, INVALID)))
     }
     absent = ((text, found.get((measure, ABSENT))) for measure, text in _LACKING.items())
-    return faults, [f"Left out {text.format(n)}." for text, n in absent if n]
+    return faults, [f"Left out {text.format(counted(n, 'unit'))}." for text, n in absent if n]
 
 
 def _not_computed(
@@ -143,7 +144,7 @@ def _not_computed(
 ) -> Iterator[Row]:
     """The rows of the families that have a fault: no numbers, and the reason."""
     keys: dict[tuple[str, str | None], str] = {}
-    for each in (*indices.INDICES, *indices.SHAPES):
+    for each in indices.DEFINITIONS:
         keys[each.summary, None] = each.family
         if isinstance(each, indices.Index):
             keys |= {(each.name, group): each.family for group in groups or []}

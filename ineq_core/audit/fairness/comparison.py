@@ -11,7 +11,7 @@ from ineq_core.audit.comparisons import compared_strata
 from ineq_core.audit.experiment import ALL
 from ineq_core.audit.fairness.tables import Arm
 from ineq_core.audit.strata import Design
-from ineq_core.errors import listing
+from ineq_core.errors import counted, listing
 
 # Control makes next to no offers if they are too few to audit, and this much rarer as well.
 _FAR_RARER = 0.1
@@ -51,7 +51,9 @@ def compare(
     used = np.array([row[:4] for row in sizes if row[4]])
     if not len(used):
         return None, ["Not compared with control: no stratum has 2 units in both arms."]
-    left_out = [f"{design.strata[s].title} ({n:,.0f} units)" for s, n, *_, ok in sizes if not ok]
+    left_out = [
+        f"{design.strata[s].title} ({counted(n, 'unit')})" for s, n, *_, ok in sizes if not ok
+    ]
     note = f"Left out of the change, for an empty arm: {listing(left_out, separator='; ')}."
     notes = [note] if left_out else []
 
@@ -71,5 +73,5 @@ def compare(
     # A small control can go without offers by chance, which is no fault of the treatment.
     expected = np.average(pair[0] / pair.sum(axis=0), weights=recipients.sum(axis=0))
     p_value = float(bdtr(in_control, int(recipients.sum()), expected))
-    notes.append(f"No change is given, as {in_control:.0f} units of control got an offer.")
+    notes.append(f"No change is given, as control made offers to {counted(in_control, 'unit')}.")
     return Comparison(treatment, control, p_value), notes

@@ -93,6 +93,8 @@ SHAPES = [
     Shape("DPJS_frequency", FREQUENCY, "frequency", "{} of its units got {} offers, against {}"),
 ]
 
+DEFINITIONS: list[Index | Shape] = [*INDICES, *SHAPES]
+
 RANKS = {"EDPD_raw": "EDPD", "FDPD_raw": "FDPD"}
 """The summaries that are also rescaled from 0 to 1 across the attributes."""
 

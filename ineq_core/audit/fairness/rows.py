@@ -10,14 +10,16 @@ from ineq_core.audit.fairness.comparison import Comparison
 from ineq_core.audit.fairness.indices import EMPTY
 from ineq_core.audit.fairness.readings import IndexReading, Reader, Reading
 from ineq_core.audit.fairness.tables import Arm
-from ineq_core.errors import listing
+from ineq_core.errors import counted
 from ineq_core.stats.fairness.estimates import Estimate
+from ineq_core.stats.fairness.samples import Mask
 from ineq_core.stats.sums import Floats
 
 Row = dict[str, Any]
 
 # Among gaps that are this sure, the widest is named; a noisy small group must not win by luck.
 _SURE = 0.001
+_TYPICAL = "It is served like most groups; the gap comes from those that are not."
 
 
 class IndexRows:
@@ -41,20 +43,28 @@ class IndexRows:
         return f"Fewer than two groups have the {self.fewest} units that this index needs."
 
     @property
+    def _too_narrow(self) -> str:
+        return f"The gap is under the minimum size, {self.min_gap:g}."
+
+    @property
+    def _wide(self) -> Mask:
+        return np.abs(self.reading.gap) >= self.min_gap
+
+    @property
     def _p_value(self) -> Floats:
         """Those of the gaps that reach the minimum size."""
-        return np.where(np.abs(self.reading.gap) >= self.min_gap, self.reading.p_value, np.nan)
+        return np.where(self._wide, self.reading.p_value, np.nan)
 
     def left_out(self) -> Iterator[str]:
-        """Notes on the groups that stay out of the summary."""
-        units, small = self.reading.arm.tallies["units"].n, []
+        """Notes on what stays out of the summary. A small group's name may point to a person."""
+        units, small = self.reading.arm.tallies["units"].n, 0
         for name, n, large in zip(self.names, units, self.reading.large, strict=True):
             if n and name == MISSING:
-                yield f"Left out: {n:,.0f} units without the attribute."
+                yield f"Left out: {counted(n, 'unit')} without the attribute."
             elif n and not large:
-                small.append(f"'{name}'")
+                small += 1
         if small:
-            yield f"Left out, with a denominator under {self.fewest}: {listing(small)}."
+            yield f"Left out, with a denominator under {self.fewest}: {counted(small, 'group')}."
 
     def compare(self, comparison: Comparison) -> None:
         """Adds the change against control, and the test of whether the disparity has widened."""
@@ -90,18 +100,18 @@ class IndexRows:
         if self.groups:
             for row, group in enumerate(self.compared):
                 self.groups[group]["change_p_value"] = wider[row, 0]
-        both = np.maximum(self._p_value, wider)
+        both = np.maximum(self._p_value, wider) * self.reading.tests
         if np.isnan(both).all():
             return
-        row, question = np.unravel_index(np.nanargmin(both), both.shape)
+        row, question = _foremost(both, self.reading.gap, self.reading.worse_off)
         group = self.compared[row]
         sentence = f"The gap of '{self.names[group]}' is wider than in control"
         if untreated.large[group] and untreated.n[self.compared].sum() >= (
             untreated.n[group] + self.fewest
         ):
-            after, before = (each.figures(int(row), int(question)) for each in (treated, untreated))
+            after, before = (each.figures(row, question) for each in (treated, untreated))
             sentence += ": {} against {}, where control has {} against {}".format(*after, *before)
-        self.summary["change_p_value"] = min(1.0, both[row, question] * self.reading.tests)
+        self.summary["change_p_value"] = min(1.0, np.nanmin(both))
         self.summary["if_queued"] = f"{sentence}."
 
     def _group_rows(self, reading: IndexReading) -> list[Row]:
@@ -120,12 +130,16 @@ class IndexRows:
                 row["obstacle"] = "Units without the attribute stay out of the summaries."
             elif not reading.comparable:
                 row["obstacle"] = self._too_few
-        for position, group in enumerate(self.compared):
-            p_value = reading.p_value[position, 0]
+        values = reading.groups.value[self.compared]
+        for position, group in enumerate(self.compared.tolist()):
+            p_value, wide = reading.p_value[position, 0], self._wide[position, 0]
+            # One badly served group puts every other group above its others.
+            typical = abs(values[position] - np.median(values)) < self.min_gap / 2
+            excused = wide and typical and not reading.worse_off[position]
             rows[group] |= {
                 "p_value": p_value,
                 "p_among_groups": p_value * reading.tests,
-                "sizeable": abs(reading.gap[position, 0]) >= self.min_gap,
+                "excuse": _TYPICAL if excused else None if wide else self._too_narrow,
                 "if_flagged": self._sentence(position, 0, "stands apart"),
             }
         return rows
@@ -137,33 +151,31 @@ class IndexRows:
         p_value = p_value if sizeable else reading.p_value
         if np.isnan(p_value).all():
             return
-        p_value = np.nan_to_num(p_value * reading.tests, nan=np.inf)
-        questions, by_group = p_value.argmin(axis=1), p_value.min(axis=1)
-        size = np.abs(reading.gap[np.arange(len(questions)), questions])
-
-        def foremost(rows: np.ndarray) -> int:
-            return int(min(rows, key=lambda r: (max(by_group[r], _SURE), -size[r])))
-
-        everyone = np.arange(len(questions))
-        worst = foremost(everyone[reading.worse_off] if reading.worse_off.any() else everyone)
+        p_value, worse_off = p_value * reading.tests, reading.worse_off
+        apart = _foremost(p_value, reading.gap, worse_off)
+        of_worse_off = np.where(worse_off[:, None], np.nan_to_num(p_value, nan=np.inf), np.nan)
+        worst = _foremost(of_worse_off, reading.gap, worse_off) if worse_off.any() else apart
         is_error = isinstance(reading, IndexReading) and reading.index.is_error
-        sentences = [
-            self._sentence(
-                worst, questions[worst], "is misjudged most" if is_error else "is served worst"
-            )
-        ]
-        if by_group[worst] > _SURE and (apart := foremost(everyone)) != worst and len(size) > 2:
-            sentences.append(self._sentence(apart, questions[apart], "stands apart"))
+        sentences = [self._sentence(*worst, "is misjudged most" if is_error else "is served worst")]
+        if apart[0] != worst[0] and len(worse_off) > 2:
+            sentences.append(self._sentence(*apart, "stands apart"))
         self.summary |= {
-            "p_value": min(1.0, by_group.min()),
-            "sizeable": sizeable,
-            "worst_group": self.names[self.compared[worst]],
+            "p_value": min(1.0, np.nanmin(p_value)),
+            "excuse": None if sizeable else self._too_narrow,
+            "worst_group": self.names[self.compared[worst[0]]],
             "if_flagged": " ".join(sentences),
         }
 
     def _sentence(self, row: int, question: int, verb: str) -> str:
         name, phrase = self.names[self.compared[row]], self.reading.phrase(row, question)
         return f"By {self.attribute}, '{name}' {verb}: {phrase} in the other groups."
+
+
+def _foremost(p_value: Floats, gap: Floats, worse_off: Mask) -> tuple[int, int]:
+    """The group and question to name: the surest, and among the sure a worse-off and wide one."""
+    loses = np.broadcast_to(worse_off[:, None], gap.shape)
+    keys = -np.abs(gap), ~loses, np.maximum(p_value, _SURE)
+    return divmod(int(np.lexsort([key.ravel() for key in keys])[0]), gap.shape[1])
 
 
 def _values(estimate: Estimate) -> list[Row]:

@@ -28,10 +28,11 @@ COLUMNS = {
 }
 """Those of the view, with `audit` for its first two."""
 _FOR_JUDGING = {
-    **dict.fromkeys(["obstacle", "summary", "if_flagged", "if_queued"], "object"),
-    **dict.fromkeys(["sizeable", "treatment"], "bool"),
+    **dict.fromkeys(["obstacle", "summary", "excuse", "if_flagged", "if_queued"], "object"),
+    "treatment": "bool",
     "p_among_groups": "float",
 }
+"""`excuse` is why a gap is not flagged even if it is significant."""
 _TEST = ["audit", "variant", "attribute", "summary"]
 
 
@@ -88,7 +89,7 @@ def judged(
     p_adjusted = p_adjusted.where(is_summary, of_groups.where(audited))
 
     significant = p_adjusted <= alpha
-    flagged = significant & rows["sizeable"]
+    flagged = significant & rows["excuse"].isna()
     queued = flagged & (change_p_adjusted <= alpha)
     blame = np.select(
         [
@@ -108,10 +109,10 @@ def judged(
         [
             blocked,
             rows["if_flagged"].fillna("") + blame,
-            "The gap is under the minimum size, fairness.min_gap.",
+            rows["excuse"],
             "Nothing varies, so there is no p-value.",
         ],
-        None,
+        np.array(None),
     )
     return rows.assign(
         verdict=np.select([~audited, flagged], ["not_audited", "disparity"], "no_evidence"),
