@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from airflow.sdk import (
     Asset,
+    AssetAll,
     AssetOrTimeSchedule,
     BaseOperator,
     BaseSensorOperator,
@@ -43,7 +44,7 @@ def daily(project: Project) -> CronDataIntervalTimetable | AssetOrTimeSchedule:
         Asset.ref(uri=asset) if "://" in asset else Asset.ref(name=asset)
         for asset in project.schedule.assets
     ]
-    return AssetOrTimeSchedule(timetable=days, assets=assets) if assets else days
+    return AssetOrTimeSchedule(timetable=days, assets=AssetAll(*assets)) if assets else days
 
 
 def task_defaults(project: Project | None = None) -> dict[str, Any]:
@@ -119,9 +120,9 @@ class DataSensor(BaseSensorOperator):
         run = context["dag_run"]
         if run.run_type != "scheduled":
             return True
-        from ineq_core.steps.schedule import done_waiting
-
         with _task_workspace(context) as workspace:
+            from ineq_core.steps.schedule import done_waiting
+
             as_of, began = _as_of(context, workspace.project), run.start_date or run.run_after
             return done_waiting(workspace, as_of, began, datetime.now(UTC))
 
@@ -130,9 +131,9 @@ class StartOperator(BaseOperator):
     """Works out the run's day, chooses its experiments and returns its key."""
 
     def execute(self, context: Context) -> str:
-        from ineq_core.steps.start import start_run
-
         with _task_workspace(context) as workspace:
+            from ineq_core.steps.start import start_run
+
             as_of = _as_of(context, workspace.project)
             self.log.info("Auditing as of %s", as_of)
             return start_run(workspace, as_of, backfill=context["dag_run"].run_type == "backfill")

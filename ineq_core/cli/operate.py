@@ -93,9 +93,8 @@ def up(
 
     if smtp and not (postgres or config):
         raise InputError("The demo sends no mail from the embedded Postgres. Add --postgres.")
-    for request_to_end in (signal.SIGTERM, signal.SIGHUP):
-        if signal.getsignal(request_to_end) == signal.SIG_DFL:  # nohup has its reasons
-            signal.signal(request_to_end, signal.default_int_handler)
+    if signal.getsignal(signal.SIGHUP) == signal.SIG_DFL:  # under nohup it is ignored
+        signal.signal(signal.SIGHUP, signal.default_int_handler)
     port, host = free_port(port), "0.0.0.0" if all_interfaces else LOOPBACK
     # The demo must reach neither the user's warehouse nor the user's channels.
     settings = (ineq_environment() if config else {}) | ({"INEQ_SMTP_URL": smtp} if smtp else {})
@@ -121,4 +120,5 @@ def up(
             "Press Ctrl-C to stop.",
             flush=True,
         )
+        stack.callback(print, "Stopping.", file=sys.stderr)
         servers.wait_until(lambda: False, math.inf)

@@ -8,6 +8,7 @@ import sys
 from datetime import date
 from pathlib import Path
 
+from ineq_core.deploy import launch
 from ineq_core.errors import IneqError
 from ineq_core.resources import folder
 
@@ -49,11 +50,13 @@ class Airflow:
         self.shell_script.touch(mode=0o600)
         self.shell_script.write_text("".join(lines))
 
-    def start(self, *arguments: str, **settings: str) -> subprocess.Popen[bytes]:
+    def start(
+        self, *arguments: str, module: str = "airflow", **settings: str
+    ) -> subprocess.Popen[bytes]:
         """Starts `airflow` in a session of its own. Its log is named after the command."""
         with self.log(arguments[0]).open("w") as output:
             return subprocess.Popen(
-                [sys.executable, "-m", "airflow", *arguments],
+                [sys.executable, "-m", module, *arguments],
                 env=self.environment | settings,
                 stdin=subprocess.DEVNULL,
                 stdout=output,
@@ -63,7 +66,7 @@ class Airflow:
 
     def run(self, *arguments: str) -> Path:
         """Runs `airflow` to its end, and returns its log."""
-        log, process = self.log(arguments[0]), self.start(*arguments)
+        log, process = self.log(arguments[0]), self.start(*arguments, module=launch.__name__)
         try:
             failed = process.wait()
         finally:
@@ -76,5 +79,5 @@ class Airflow:
 def run_dag_once(home: Path, config: Path, as_of: date, **settings: str) -> Path:
     """Runs `inequality_audit` with no scheduler, and returns the log of its tasks."""
     airflow = Airflow(home, config, **settings)
-    airflow.run("db", "migrate")
-    return airflow.run("dags", "test", DAG_ID, "--conf", json.dumps({"as_of": as_of.isoformat()}))
+    conf = json.dumps({"as_of": as_of.isoformat()})
+    return airflow.run("dags", "test", DAG_ID, "--conf", conf, launch.MIGRATE_FIRST)

@@ -87,7 +87,8 @@ class Servers:
             # A task leaves its parent's process group, but not its session.
             for ending, patience in ((signal.SIGTERM, _STOP_SECONDS), (signal.SIGKILL, None)):
                 _signal_session(process.pid, ending)
-                with suppress(subprocess.TimeoutExpired):
+                # A second Ctrl-C hurries the end, and must not leave the others running.
+                with suppress(subprocess.TimeoutExpired, KeyboardInterrupt):
                     process.wait(patience)
 
 

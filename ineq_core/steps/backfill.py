@@ -4,7 +4,7 @@ import logging
 from datetime import date
 from typing import NamedTuple
 
-from ineq_core.errors import InputError
+from ineq_core.errors import InputError, counted
 from ineq_core.steps.deep_dive import dive_flagged
 from ineq_core.steps.pipeline import run_steps
 from ineq_core.steps.start import require_ended
@@ -46,17 +46,16 @@ def backfill(
         batch = waiting[done : done + batch_size]
         # At this level it stays on the screen, above the steps that come and go.
         progress.warning(
-            "%s of %s experiments done. Next: %d that ended from %s to %s",
+            "%s of %s done. Next: %d that ended from %s to %s",
             f"{resumed + done:,}",
-            f"{len(ended):,}",
+            counted(len(ended), "experiment"),
             len(batch),
             batch[0].as_of,
             batch[-1].as_of,
         )
         run = Run.begin(database, project, batch, whole_day=None, backfill=True)
         run_steps(workspace, run.run_key)
-    for day in sorted({experiment.as_of for experiment in ended}):
-        dive_flagged(workspace, day)
+    dive_flagged(workspace, *{experiment.as_of for experiment in ended})
     with database.transaction() as connection:
         end_backfill(connection, first, last)
     return Backfilled({experiment.name: experiment.as_of for experiment in ended}, resumed)

@@ -33,5 +33,4 @@ def deliver_alerts(workspace: Workspace, run_key: str) -> None:
 
 
 def dive_deeper(workspace: Workspace, run_key: str) -> None:
-    for as_of in Run.find(workspace.database, run_key).published_days():
-        dive_flagged(workspace, as_of)
+    dive_flagged(workspace, *Run.find(workspace.database, run_key).published_days())

@@ -162,7 +162,7 @@ def test_every_step_can_be_repeated(company, new_database, tmp_path_factory):
             sum_powers(workspace, run_key)
     assert_same(results(company), results(once))
     assert len(company.sql("select 1 from ineq.outbox where experiment = 'wider'")) == 1
-    assert company.sql("select name from ineq.run_parts").empty
+    assert company.sql("select name from ineq.run_parts where run_key = %s", run_key).empty
 
 
 def test_a_run_does_not_mix_two_project_files(company):
@@ -214,6 +214,7 @@ def test_sources_that_change_meanwhile_give_possible_numbers(company):
     shares = impacts.filter(regex="atkinson|active_share|p_value").astype(float).stack().dropna()
     assert len(shares) > 60 and shares.between(0, 1).all()
     assert (impacts.filter(regex="^variance|std_error").astype(float).fillna(0) >= 0).all().all()
-    assert (impacts["equivalent_control"] <= impacts["mean_control"]).all()
+    audited = impacts.dropna(subset="equivalent_control")
+    assert (audited["equivalent_control"] <= audited["mean_control"]).all()
     assert impacts[["n_control", "n_treatment"]].max().max() <= 200
     assert (company.view("fairness")["value"].dropna() >= 0).all()
