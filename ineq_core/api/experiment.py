@@ -89,6 +89,8 @@ def compare(
     facts = _facts(tables, unit, titles)
     labels = _variants(variants, weights)
     assignments = pa.table({"unit_id": facts[0]["unit_id"], "variant": labels}).drop_null()
+    if not len(assignments):
+        raise InputError(f"No row of {table.origin} can be used. {' '.join(table.notes)}")
     found = pc.unique(assignments["variant"]).to_pylist()
     experiment = declare(title(data) or "data", found, control, weights, traffic)
     facts[0] = facts[0].filter(labels.is_valid())
@@ -100,7 +102,7 @@ def compare(
     with DuckDBEngine(project, _warehouse(experiment, assignments, facts)) as engine:
         totals = aggregate(engine, Sources(engine), [experiment])
     notes = [note for each in tables for note in each.notes]
-    return conclude(totals, project, weights is not None, notes)
+    return conclude(totals, project, notes, weighted=weights is not None, identified=bool(unit))
 
 
 def _facts(tables: list[Table], unit: str | None, metrics: list[str]) -> list[pa.Table]:

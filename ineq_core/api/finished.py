@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ineq_core.api.result import Result
-from ineq_core.audit.checks import compare_to_rules, run_checks
+from ineq_core.api.result import NO_REST, Result
+from ineq_core.audit.checks import WITHHOLDS_VERDICTS, compare_to_rules, run_checks
 from ineq_core.audit.experiment import Experiment, declared_name, plain
 from ineq_core.audit.impacts import estimate
 from ineq_core.audit.metadata import MAX_VARIANTS, Catalogue
@@ -19,8 +19,6 @@ from ineq_core.errors import InputError, listing, suggestion
 from ineq_core.reading.cells import label
 
 _USUAL_CONTROLS = ("control", "ctrl", "baseline", "a", "0", "false")
-# The other checks are about dates and loads, which a lone table does not have.
-_CHECKS = ["sample_ratio", "crossovers", "undeclared_variants", "invalid_values"]
 _CHECK_COLUMNS = ["segment", "check_name", "passed", "p_value", "detail", "severity", "observed"]
 _IMPACT_COLUMNS = """
     segment variant metric epsilon n_control n_treatment mean_control mean_treatment
@@ -103,9 +101,16 @@ def _control(given: object, variants: list[str]) -> str:
     )
 
 
-def conclude(totals: Totals, project: Project, weighted: bool, notes: list[str]) -> Result:
+def conclude(
+    totals: Totals, project: Project, notes: list[str], *, weighted: bool, identified: bool
+) -> Result:
     checks = run_checks(totals, project, compare_to_rules).astype({"passed": object})
-    checks = checks[checks["check_name"].isin(_CHECKS) | checks["severity"].eq("blocking")]
+    # The others could not fail here: they need dates, loads, declared variants or ids.
+    possible = ["sample_ratio", "invalid_values"]
+    possible += ["undeclared_variants"] * weighted + ["crossovers"] * identified
+    checks = checks[
+        checks["check_name"].isin(possible) | checks["severity"].isin(WITHHOLDS_VERDICTS)
+    ].copy()
     if not weighted:
         untested = checks["check_name"] == "sample_ratio"
         checks.loc[untested, ["passed", "severity", "detail"]] = [None, None, NOT_TESTED]
@@ -113,7 +118,7 @@ def conclude(totals: Totals, project: Project, weighted: bool, notes: list[str])
     results = judge(totals.designs, checks, estimate(totals, project), project.thresholds)
     impacts = results.impacts[_IMPACT_COLUMNS].copy()
     if totals.series["listed"].isna().all():
-        impacts["sitewide_reason"] = "Site-wide impact needs the rest of the site's units."
+        impacts["sitewide_reason"] = NO_REST
     settings = project.model_dump(mode="json", include={"metrics", "epsilon", "thresholds"})
     for metric in settings["metrics"].values():
         del metric["source"], metric["value"]

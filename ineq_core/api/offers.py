@@ -58,15 +58,16 @@ def fairness(
     names = several(attribute, "attribute")
     wanted = [*names, label, decision, amount, count, weight]
     table = open_table(data, "The data", wanted, file_options)
+    groups = {column.name: _groups(column) for column in map(table.column, names)}
     project = parse_project(
         {
             "metrics": {"unused": {"source": "units", "value": "0"}},
+            "attributes": list(groups),
             "fairness": dict(settings or {}),
             "thresholds": dict(thresholds or {}),
         },
         origin="Bad setting",
     )
-    groups = {column.name: _groups(column) for column in map(table.column, names)}
     attributes = [
         Attribute(f"attribute_{n}", name, values.type == pa.float64())
         for n, (name, values) in enumerate(groups.items())

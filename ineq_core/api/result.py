@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from rich.console import RenderableType
 
+NO_REST = "Site-wide impact needs the rest of the site's units."
 View = Literal["impacts", "checks", "fairness"]
 
 

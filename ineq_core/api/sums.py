@@ -79,7 +79,7 @@ def compare_sums(
         pd.DataFrame([{"metric": metric, "day": experiment.start, "logged": 1, "complete": 1}]),
         {},
     )
-    return conclude(totals, project, weights is not None, [])
+    return conclude(totals, project, [], weighted=weights is not None, identified=False)
 
 
 def _by_variant(sums: Any) -> dict[str, PowerSums]:

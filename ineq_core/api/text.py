@@ -2,21 +2,18 @@
 
 import io
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING
+from collections.abc import Iterable, Iterator, Sequence
 
 from rich import box
 from rich.console import Console, Group, JustifyMethod, RenderableType
 from rich.table import Table
 from rich.text import Text
 
+from ineq_core.api.result import NO_REST, Result
 from ineq_core.audit.fairness.indices import COVERAGE, RANKS, TITLES
 from ineq_core.audit.wording import Reading, Row, one_line, read_check, read_impact
 from ineq_core.report.offers import panels
 from ineq_core.report.privacy import shown_fairness
-
-if TYPE_CHECKING:
-    from ineq_core.api.result import Result
 
 MAX_READINGS = 6
 _TONES = {"bad": "bold red", "good": "bold green", "neutral": "bold", "unknown": "bold yellow"}
@@ -34,7 +31,7 @@ def as_plain_text(described: RenderableType) -> str:
     return "\n".join(line.rstrip() for line in page.getvalue().splitlines())
 
 
-def describe(result: "Result") -> Group:
+def describe(result: Result) -> Group:
     parts = [*_comparison(result)] if len(result.impacts) else [*_fairness(result)]
     if result.notes:
         parts.append(Group(*(_text(f"Note: {note}", "yellow") for note in result.notes)))
@@ -68,7 +65,7 @@ def _paragraph(reading: Reading) -> Text:
     return Text.assemble(headline, " ", one_line(" ".join(reading.details)))
 
 
-def _comparison(result: "Result") -> Iterator[RenderableType]:
+def _comparison(result: Result) -> Iterator[RenderableType]:
     rows, checks = result.rows("impacts"), result.rows("checks")
     sizes = {row["variant"]: row["n_treatment"] for row in rows}
     arms = ", ".join(f"'{variant}' ({n:,} units)" for variant, n in sizes.items())
@@ -91,7 +88,7 @@ def _comparison(result: "Result") -> Iterator[RenderableType]:
         yield Group(*map(_check, shown))
 
 
-def _impacts_table(rows: list[Row]) -> Table:
+def _impacts_table(rows: Sequence[Row]) -> Table:
     with_site = any(row["sitewide_delta"] is not None for row in rows)
 
     def cells(row: Row) -> Iterator[Text | str]:
@@ -111,8 +108,9 @@ def _impacts_table(rows: list[Row]) -> Table:
     return _table(["variant", "metric"], numbers, (list(cells(row)) for row in rows))
 
 
-def _readings(rows: list[Row]) -> Iterator[Text]:
-    readings = [read_impact(row, review=False) for row in rows]
+def _readings(rows: Sequence[Row]) -> Iterator[Text]:
+    # Where the site was given, a reason for not auditing it is worth telling.
+    readings = [read_impact(row, review=row["sitewide_reason"] != NO_REST) for row in rows]
     if len({row["epsilon"] for row in rows}) > 1:
         readings = [
             Reading(each.tone, f"At epsilon {row['epsilon']:g}: {each.headline}", each.details, "")
@@ -130,7 +128,7 @@ def _check(check: Row) -> Text:
     return _text(f"{title}{p_value}. {check['detail']}", "" if check["passed"] else "yellow")
 
 
-def _fairness(result: "Result") -> Iterator[RenderableType]:
+def _fairness(result: Result) -> Iterator[RenderableType]:
     rows = result.rows("fairness")
     # A family that was not asked for has no number anywhere, and needs no room.
     families = {row["family"] for row in rows if row["n"] is not None}
@@ -162,7 +160,7 @@ def _fairness(result: "Result") -> Iterator[RenderableType]:
     yield _text(" ".join([*legend, "* stands apart from the other groups."]), "dim")
 
 
-def _groups_table(attribute: str, rows: list[Row]) -> Table:
+def _groups_table(attribute: str, rows: Sequence[Row]) -> Table:
     indices = list(dict.fromkeys(row["index_name"] for row in rows))
     groups: dict[str, dict[str, Text]] = defaultdict(dict)
     for row in rows:

@@ -42,10 +42,8 @@ class Table:
     def __len__(self) -> int:
         return len(self.rows)
 
-    def has(self, name: str) -> bool:
-        return key(name) in map(key, self.names)
-
     def column(self, name: str) -> "Column":
+        name = str(name)  # a DataFrame's columns may be numbered
         alike = [n for n, found in enumerate(self.names) if key(found) == key(name)]
         matches = [n for n in alike if self.names[n] == name] or alike
         if not matches:
@@ -139,6 +137,8 @@ def from_frame(data: Any, origin: str) -> Table:
 
 
 def _from_pandas(cells: pd.Series) -> pa.ChunkedArray:
+    if isinstance(getattr(cells.dtype, "categories", None), pd.IntervalIndex):  # from pandas.cut
+        cells = cells.cat.rename_categories(str)
     try:
         values = pa.array(cells, from_pandas=True)
     except (pa.ArrowException, OverflowError):

@@ -83,6 +83,7 @@ def test_sample_ratio_without_weights_is_neither_passed_nor_failed(frame):
     result = compare(lopsided)
     assert check(result, "sample_ratio")["passed"] is None
     assert check(result, "sample_ratio")["p_value"] is None
+    assert list(result.checks["check_name"]) == ["sample_ratio", "invalid_values"]
     assert result.verdict == "increase"
     assert "Not tested" in str(result) and "Not tested" in result.to_html()
 
@@ -145,6 +146,9 @@ def test_with_ids_the_rest_may_be_the_whole_site(frame):
     [row] = compare(frame, unit="id", rest=whole).rows()
     assert row["sitewide_delta"] == approx(expected["sitewide_delta"])
     assert row["sitewide_delta"] != approx(row["delta"])
+    assert "site-wide impact was not audited" in " ".join(
+        str(compare(frame, rest={"x": [-1]})).split()
+    )
 
 
 @pytest.mark.parametrize(

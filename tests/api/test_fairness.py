@@ -100,3 +100,11 @@ def test_one_group_is_not_a_pass():
 def test_bad_input(options, message):
     with pytest.raises(ineq.InputError, match=message):
         ineq.fairness(COMPAS.assign(loss=-1, share=0.5, crowd=1e12), **COLUMNS | options)
+
+
+def test_bands_from_pandas_and_crossed_attributes():
+    people = PEOPLE.assign(band=pd.cut(PEOPLE.index % 10, [-1, 4, 9]))
+    options = {"attribute": ["race", "band"], "settings": {"crossed": [["race", "band"]]}}
+    rates = values(ineq.fairness(people, **COLUMNS | options).rows(), "CEOA")
+    cell = people[(people["race"] == "white") & (people.index % 10 > 4) & (people["label"] == 1)]
+    assert rates["white × (4, 9]"] == approx(cell["decision"].mean())
