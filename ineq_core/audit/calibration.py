@@ -8,7 +8,7 @@ import numpy as np
 from pydantic import BaseModel
 
 from ineq_core.config import Project, Series, Thresholds
-from ineq_core.errors import InputError
+from ineq_core.errors import InputError, counted
 from ineq_core.stats import atkinson, budget
 from ineq_core.stats.rerandomise import Layout, Trials, deal, wilson
 from ineq_core.stats.sums import Floats, PowerSums
@@ -65,7 +65,7 @@ class Plan:
         smaller = dealt * min(split, 1 - split)
         if round(smaller) < thresholds.min_units:
             raise InputError(
-                f"{dealt:,} units split {split:g} leave {smaller:,.0f} in the smaller arm, and an "
+                f"Splitting {counted(dealt, 'unit')} leaves {smaller:,.0f} in the smaller arm; an "
                 f"audit needs {thresholds.min_units:,}. Use more units or a more even --split."
             )
         in_bucket = population / layout.buckets
@@ -127,8 +127,8 @@ def _measure(
         return {"reason": "No unit has a total above zero in these days."}
     if epsilon >= 1 and (zeros := everyone.n - everyone.active):
         return {
-            "reason": f"{zeros:,.0f} units have a total of zero, and epsilon of 1 or more needs "
-            "positive values. Use an epsilon below 1."
+            "reason": f"The total is zero for {counted(zeros, 'unit')}, and epsilon of 1 or more "
+            "needs positive values. Use an epsilon below 1."
         }
     index = float(atkinson.index(everyone.x / everyone.n, everyone.y / everyone.n, epsilon))
     if index == 0:

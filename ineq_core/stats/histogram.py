@@ -91,11 +91,18 @@ class Histogram:
         # A slice of zeros has a mean of zero, whatever the rounding at its edge.
         return np.where(means < 1e-11 * self.mean, 0.0, means), np.array(variances)
 
-    def power_sums(self, epsilon: float) -> PowerSums:
-        """For each stratum."""
+    def mean_y(self, epsilon: float) -> float:
+        return float(self._weight @ self._powers(epsilon))
+
+    def _powers(self, epsilon: float) -> Floats:
         x = self._points.value
         with np.errstate(all="ignore"):
-            y = np.log(x) if epsilon == 1 else x ** (1 - epsilon)
+            return np.log(x) if epsilon == 1 else x ** (1 - epsilon)
+
+    def power_sums(self, epsilon: float) -> PowerSums:
+        """For each stratum."""
+        x, y = self._points.value, self._powers(epsilon)
+        with np.errstate(all="ignore"):
             terms = (x > 0).astype(float), x, y, x * x, y * y, x * y
             return PowerSums(self.sizes, *map(self._by_stratum, terms))
 

@@ -64,9 +64,7 @@ class Distributions:
 
     def equivalent_lift(self, epsilon: float) -> float:
         """The relative change in the equally distributed equivalent. At 0 it is the mean's."""
-        control, treatment = (
-            float(arm.share @ (arm.power_sums(epsilon).y / arm.sizes)) for arm in self.arms
-        )
+        control, treatment = (arm.mean_y(epsilon) for arm in self.arms)
         with np.errstate(all="ignore"):
             if epsilon == 1:
                 return float(np.expm1(treatment - control))
@@ -91,8 +89,7 @@ class Distributions:
         """
         tried = []
         for side, arm in enumerate(self.arms):
-            sums = arm.power_sums(epsilon)
-            mean_x, mean_y = (float(arm.share @ (each / arm.sizes)) for each in (sums.x, sums.y))
+            mean_x, mean_y = arm.mean, arm.mean_y(epsilon)
             slope = atkinson.gradient(mean_x, mean_y, epsilon)
             weight = (arm.share / arm.sizes)[arm.stratum]
             extremes: dict[Literal["highest", "lowest"], Floats]

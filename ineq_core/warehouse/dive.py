@@ -11,7 +11,7 @@ from typing import NamedTuple
 import pandas as pd
 import pyarrow as pa
 
-from ineq_core.audit.dive.inputs import Subject, SubjectSums
+from ineq_core.audit.dive.inputs import Subject, SubjectSums, by_subject
 from ineq_core.audit.experiment import Window
 from ineq_core.warehouse.engine import Engine
 from ineq_core.warehouse.enrolment import enrolment
@@ -59,16 +59,17 @@ def sum_subjects(engine: Engine, sources: Sources, subjects: list[Subject]) -> l
         rows = engine.subquery("unit_attributes", sources=sources, closes=closes, **shared)
         return engine.keep("dive/attributes", unit_attributes=rows, **shared)
 
-    found: dict[int, SubjectSums] = {}
+    histograms: list[pd.DataFrame] = []
+    groups: list[pd.DataFrame] = []
     attributes = None
     max_labels = [engine.project.fairness.of(each.title).max_groups for each in sources.attributes]
     for batch in _batches(subjects):
         keep_units = partial(_units, engine, sources, enrolled, audits, batch)
-        if found:
+        if histograms:
             units, unit_values = keep_units()
         else:
             (units, unit_values), attributes = _both(engine, keep_units, keep_attributes)
-        histogram, groups = _both(
+        histogram, by_group = _both(
             engine,
             partial(engine.select, "dive/histogram", units=units, bins_per_e=BINS_PER_E),
             partial(
@@ -82,12 +83,14 @@ def sum_subjects(engine: Engine, sources: Sources, subjects: list[Subject]) -> l
             ),
         )
         engine.drop(unit_values)
-        found |= {n: SubjectSums(_of(histogram, n), _of(groups, n)) for n in batch}
-    return [found[number] for number in range(len(subjects))]
+        histograms.append(histogram)
+        groups.append(by_group)
+    return by_subject(subjects, _stacked(histograms), _stacked(groups))
 
 
-def _of(rows: pd.DataFrame, subject: int) -> pd.DataFrame:
-    return rows[rows["subject"] == subject]
+def _stacked(tables: list[pd.DataFrame]) -> pd.DataFrame:
+    """An empty result has no types, and would turn the others' numbers into objects."""
+    return pd.concat([table for table in tables if len(table)] or tables, ignore_index=True)
 
 
 def _both(engine: Engine, *tasks: Callable[[], object]) -> list:

@@ -108,7 +108,7 @@ def test_each_metric_has_its_settings_and_its_own_faults(company):
     assert rows["floored"].atkinson == approx(atkinson(np.maximum(values - 1, 0), 0.2))
     assert 100 < rows["scarce"].repeats < 200 and rows["scarce"].false_alarm_rate is not None
     for name, cause in {
-        "refunds": f"{(values == 0).sum()} units have a negative total",
+        "refunds": f"negative for {(values == 0).sum()} units",
         "broken": "division by zero",
         "logarithmic": "needs positive values",
         "silent": "No unit has a total above zero",
@@ -140,7 +140,7 @@ def test_a_plan_that_cannot_work_is_refused(company):
     with_units(company, counts(1000))
     for options, cause in [
         ({"split": 50}, "treatment's share"),
-        ({"split": 0.05}, "leave 50 in the smaller arm"),
+        ({"split": 0.05}, "leaves 50 in the smaller arm"),
         ({"size": 0}, "--size must be"),
         ({"repeats": 10**6}, "--repeats must be from 100 to 10,000"),
         ({"days": 0}, "--days must be"),

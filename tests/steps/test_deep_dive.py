@@ -411,6 +411,10 @@ def test_a_dive_says_when_its_audit_is_out_of_date_and_goes_with_it(company):
     assert "no longer have an index" in dived(company, "late")[0].problem
     assert flagged_dives(company, "late")[0].analysis
 
+    company.sql("create table moved as table assignments; delete from assignments")
+    assert "no units are left" in dived(company, "late")[0].problem
+
+    company.sql("insert into assignments table moved")
     company.audit(save=False)
     assert flagged_dives(company, "late") == []
     assert "negative" in dived(company, "late")[0].problem
@@ -429,7 +433,7 @@ def test_what_cannot_be_dived_into_says_why(company):
         reason = company.impact(name, variant="treatment").reason
         assert reason and {each.problem for each in dived(company, name)} == {reason}
     [small] = dived(company, "small")
-    assert small.notes[0].startswith("The audit gave no verdict. Too few units")
+    assert re.match("The audit gave no verdict.* Too few units", small.summary[0])
     assert (small.analysis.deciles, small.analysis.lorenz.units) == ([], [0, 1])
     equal = dived(company, "equal")[0].analysis
     assert (equal.delta.value, equal.break_even_epsilon, equal.influence.drives) == (0, None, False)

@@ -5,9 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
-from ineq_core.audit.comparisons import compared_strata
 from ineq_core.audit.dive import model
 from ineq_core.audit.dive.breakdowns import Grouping, explanations
 from ineq_core.audit.dive.changes import change, lifts
@@ -46,9 +44,9 @@ def analyse(
 ) -> DeepDive:
     """Raises IneqError, with the reason, if there is nothing to show."""
     epsilon, min_units = subject.epsilon, project.thresholds.min_group_units
-    units, select = _compared(subject, comparison, sums.histogram)
+    units, select = _compared(subject, comparison, sums.strata)
     share, bins = units / units.sum(), select(sums.histogram)
-    control, treatment = (_histogram(bins[bins["side"] == side], share) for side in (0, 1))
+    control, treatment = (_histogram(bins[bins["arm"] == side], share) for side in (0, 1))
     both = Distributions(units, control, treatment)
     fewest = min(control.sizes.sum(), treatment.sizes.sum())
     if fewest < min_units:
@@ -99,45 +97,48 @@ def analyse(
         break_even_epsilon=both.break_even(),
         influence=_influence(both, epsilon, estimate),
     )
+    summary = summarise(analysis, subject.metric, both.highest_epsilon)
+    if comparison.verdict == "not_audited":
+        caution = "The audit gave no verdict, so do not rely on these figures."
+        summary.insert(0, f"{caution} {comparison.reason}")
     return dive_of(
         subject,
         comparison,
         analysis=analysis,
-        summary=summarise(analysis, subject.metric, both.highest_epsilon),
+        summary=summary,
         notes=_notes(analysis, subject, comparison, min_units),
     )
 
 
 def _compared(
-    subject: Subject, comparison: Comparison, histogram: pd.DataFrame
-) -> tuple[np.ndarray, Callable[[pd.DataFrame], pd.DataFrame]]:
+    subject: Subject, comparison: Comparison, strata: np.ndarray
+) -> tuple[np.ndarray, Callable[[np.ndarray], np.ndarray]]:
     """The units of each compared stratum, and a filter that keeps the comparison's rows.
 
-    The filter numbers the strata from 0, and adds `side`: 0 for control, 1 for treatment.
+    The filter numbers the strata from 0, and makes the treatment arm 1.
     """
     arm = subject.design.experiment.variants.index(comparison.variant)
-    counts = histogram.groupby(["stratum", "arm"], as_index=False)["n"].sum().assign(audit=0)
-    strata = compared_strata([subject.design], counts.astype(int))
-    wanted = strata["usable"] & strata["arm"].eq(arm) & strata["segment"].eq(comparison.segment)
-    if not wanted.any():
+    strata = strata[(strata["arm"] == arm) & (strata["segment"] == comparison.segment)]
+    if not len(strata):
         raise IneqError(f"{_CHANGED}, and no units are left to compare. Audit again.")
-    numbers = pd.Index(strata.loc[wanted, "stratum"])
+    position = np.full(len(subject.design.strata), -1)
+    position[strata["stratum"]] = np.arange(len(strata))
 
-    def select(rows: pd.DataFrame) -> pd.DataFrame:
-        position, arms = numbers.get_indexer(rows["stratum"]), rows["arm"].to_numpy()
-        rows = rows.assign(stratum=position, side=(arms == arm).astype(int))
-        return rows[(position >= 0) & np.isin(arms, (0, arm))]
+    def select(rows: np.ndarray) -> np.ndarray:
+        rows = rows[(position[rows["stratum"]] >= 0) & np.isin(rows["arm"], (0, arm))]
+        rows["stratum"], rows["arm"] = position[rows["stratum"]], rows["arm"] == arm
+        return rows
 
-    return strata.loc[wanted, "units"].to_numpy(float), select
+    return strata["units"].astype(float), select
 
 
-def _histogram(bins: pd.DataFrame, share: np.ndarray) -> Histogram:
-    columns = (bins[name].to_numpy(float) for name in ("n", "x", "xx", "low", "high"))
-    return Histogram(share, bins["stratum"].to_numpy(), *columns)
+def _histogram(bins: np.ndarray, share: np.ndarray) -> Histogram:
+    columns = (bins[name].astype(float) for name in ("n", "x", "xx", "low", "high"))
+    return Histogram(share, bins["stratum"], *columns)
 
 
 def _groupings(
-    subject: Subject, rows: pd.DataFrame, share: np.ndarray, project: Project
+    subject: Subject, rows: np.ndarray, share: np.ndarray, project: Project
 ) -> list[Grouping]:
     """The attributes, then earlier activity."""
     titles = dict.fromkeys(project.attributes)
@@ -145,9 +146,11 @@ def _groupings(
         n: Dimension(t, "attribute", project.fairness.of(t)) for n, t in enumerate(titles, 1)
     }
     dimensions[0] = Dimension.before(subject.metric, subject.before.days)
-    by_number = dict(list(rows.groupby("breakdown")))
     min_units = project.thresholds.min_group_units
-    return [Grouping.of(by, by_number[n], share, min_units) for n, by in dimensions.items()]
+    return [
+        Grouping.of(by, rows[rows["breakdown"] == n], share, min_units)
+        for n, by in dimensions.items()
+    ]
 
 
 def _deciles(both: Distributions) -> list[model.Decile]:
@@ -196,8 +199,6 @@ def _notes(
     analysis: model.Analysis, subject: Subject, comparison: Comparison, min_units: int
 ) -> list[str]:
     notes = []
-    if comparison.verdict == "not_audited":
-        notes.append(f"The audit gave no verdict. {comparison.reason}")
     if comparison.sitewide_verdict in FLAGS and comparison.sitewide_verdict != comparison.verdict:
         notes.append(
             f"The audit flagged a site-wide {comparison.sitewide_verdict}, which also counts the "

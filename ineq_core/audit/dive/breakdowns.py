@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-import pandas as pd
 from scipy.special import ndtri
 
 from ineq_core.audit.dive.changes import lifts
@@ -29,12 +28,13 @@ class Grouping:
     min_units: int
 
     @classmethod
-    def of(cls, by: Dimension, rows: pd.DataFrame, share: Floats, min_units: int) -> Self:
-        """`rows` are those of dive/groups.sql, with `side` and the stratum's position."""
+    def of(cls, by: Dimension, rows: np.ndarray, share: Floats, min_units: int) -> Self:
+        """`rows` are those of dive/groups.sql, with arms and strata numbered from 0."""
         named, order = by.groups(rows)
-        group, side = pd.Index(order).get_indexer(named), rows["side"].to_numpy()
+        column = {name: number for number, name in enumerate(order)}
+        cell = rows["arm"], rows["stratum"], [column[name] for name in named]
         sums = np.zeros((2, len(share), len(order), len(SUM_NAMES)))
-        np.add.at(sums, (side, rows["stratum"].to_numpy(), group), rows[SUM_NAMES].to_numpy(float))
+        np.add.at(sums, cell, np.column_stack([rows[name] for name in SUM_NAMES]))
         own = (sums[..., 0].sum(axis=1).min(axis=0) >= min_units) & (np.array(order) != OTHER)
         sums = np.concatenate([sums[:, :, own], sums[:, :, ~own].sum(axis=2, keepdims=True)], 2)
         control, treatment = (Groups(share, PowerSums(*np.moveaxis(arm, 2, 0))) for arm in sums)

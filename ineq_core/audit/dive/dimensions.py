@@ -5,7 +5,6 @@ from itertools import pairwise
 from typing import Literal, Self
 
 import numpy as np
-import pandas as pd
 
 from ineq_core.audit.experiment import MISSING
 from ineq_core.audit.fairness.counts import OTHER
@@ -28,19 +27,19 @@ class Dimension:
         span = "day" if days == 1 else f"{days} days"
         return cls(f"{metric} in the {span} before", "before", AttributeSettings(bands=4))
 
-    def groups(self, rows: pd.DataFrame) -> tuple[np.ndarray, list[str]]:
+    def groups(self, rows: np.ndarray) -> tuple[np.ndarray, list[str]]:
         """The group of each row of dive/groups.sql, and all groups in the order to show them."""
         absent = INACTIVE if self.kind == "before" else MISSING
-        amount = rows["amount"].to_numpy(float)
+        amount = rows["amount"]
         known = ~np.isnan(amount)
         if not known.any():
-            labels = rows["label"].to_numpy(object, na_value=absent)
-            labels = np.where(rows["rare"].to_numpy(bool), OTHER, labels)
+            labels = np.where(rows["label"] == "", absent, rows["label"])
+            labels = np.where(rows["rare"], OTHER, labels)
             return labels, sorted(set(labels), key=lambda name: (name == absent, name))
         # Three steps of 0.1 must be 0.3 again.
         tidied = [float(f"{value:.12g}") for value in amount[known]]
         values, position = np.unique(tidied, return_inverse=True)
-        units = np.bincount(position, rows["n"].to_numpy(float)[known]).astype(float)
+        units = np.bincount(position, rows["n"][known]).astype(float)
         edges, names = self._bands(values, units)
         labels = np.full(len(rows), absent, object)
         labels[known] = np.array(names, object)[np.searchsorted(edges, tidied, "right")]

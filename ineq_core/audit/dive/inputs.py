@@ -4,8 +4,10 @@ from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 from typing import NamedTuple
 
+import numpy as np
 import pandas as pd
 
+from ineq_core.audit.comparisons import compared_strata
 from ineq_core.audit.experiment import Window
 from ineq_core.audit.strata import Design
 
@@ -58,7 +60,30 @@ class Subject:
 
 
 class SubjectSums(NamedTuple):
-    histogram: pd.DataFrame
+    """Structured arrays: with thousands of subjects, a frame for each costs more than its dive."""
+
+    histogram: np.ndarray
     """Rows of dive/histogram.sql."""
-    groups: pd.DataFrame
-    """Rows of dive/groups.sql."""
+    groups: np.ndarray
+    """Rows of dive/groups.sql. No label is the empty text, and no amount NaN."""
+    strata: np.ndarray
+    """The usable rows of `compared_strata`."""
+
+
+def by_subject(
+    subjects: list[Subject], histogram: pd.DataFrame, groups: pd.DataFrame
+) -> list[SubjectSums]:
+    """In both tables, `subject` is a position in `subjects`."""
+    counts = histogram.groupby(["subject", "stratum", "arm"], as_index=False)["n"].sum()
+    strata = compared_strata(
+        [subject.design for subject in subjects],
+        counts.rename(columns={"subject": "audit"}).astype(int),
+    )
+    strata = strata[strata["usable"]].rename(columns={"audit": "subject"})
+    groups = groups.astype({"label": object, "amount": float}).fillna({"label": ""})
+
+    def split(table: pd.DataFrame) -> list[np.ndarray]:
+        rows = np.asarray(table.sort_values("subject", kind="stable").to_records(index=False))
+        return np.split(rows, np.searchsorted(rows["subject"], np.arange(1, len(subjects))))
+
+    return list(map(SubjectSums, split(histogram), split(groups), split(strata)))
