@@ -3,9 +3,8 @@
 import signal
 import sys
 from datetime import date
-from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -25,13 +24,6 @@ DayOption = Annotated[
     typer.Option(parser=parse_day, metavar="DATE", help="The audit's day. Default: the newest."),
 ]
 ExperimentOption = Annotated[str | None, typer.Option(help="Only this experiment.")]
-
-
-class Table(StrEnum):
-    impacts = "impacts"
-    checks = "checks"
-    fairness = "fairness"
-    review_queue = "review_queue"
 
 
 @commands.command()
@@ -101,7 +93,7 @@ def digest(
 
 @commands.command()
 def export(
-    view: Table,
+    view: Literal["impacts", "checks", "fairness", "review_queue"],
     as_of: DayOption = None,
     experiment: ExperimentOption = None,
     config: ConfigOption = None,
@@ -109,16 +101,16 @@ def export(
     """Print a view as CSV that is safe to open in a spreadsheet."""
     from ineq_core.errors import InputError
 
-    if view is Table.review_queue and (as_of or experiment):
+    if view == "review_queue" and (as_of or experiment):
         raise InputError("review_queue is exported whole. Leave out --as-of and --experiment.")
     with workspace(config) as opened, opened.database.transaction(snapshot=True) as connection:
         from ineq_core.report.spreadsheet import as_csv
         from ineq_core.steps.stories import Stories
         from ineq_core.store.lists import queue
 
-        if view is Table.review_queue:
+        if view == "review_queue":
             content = as_csv(queue(status="all").rows(connection))
         else:
             stored = Stories(connection, opened.project, as_of, experiment)
-            content = as_csv(stored.export(view.value))
+            content = as_csv(stored.export(view))
     sys.stdout.buffer.write(content)

@@ -23,7 +23,7 @@ def overview(headlines: Sequence[Row]) -> Plot | None:
         "Each experiment's change in the average against its change in inequality",
         x,
         y,
-        marks=_thin_labels(points, y)[::-1],
+        marks=_thin_labels(points, x, y),
         zone=(-NEUTRAL_LIFT, NEUTRAL_LIFT, f"Average moved less than {NEUTRAL_LIFT:.0%}"),
         legend=_legend(points),
         height=210,
@@ -73,16 +73,23 @@ def _trend_point(row: Row, prefix: str) -> Point | None:
     return Point(row["last_day"].toordinal(), delta, low, high, verdict, tip=tip)
 
 
-def _thin_labels(points: list[Point], y: Axis) -> list[Point]:
-    """Keeps the labels of the largest changes, where they would not collide even on a phone."""
-    heights: list[float] = []
-    thinned = []
-    for point in sorted(points, key=lambda point: (not point.label, -abs(point.y))):
-        height = y.at(point.y)
-        free = len(heights) < MAX_LABELS and all(abs(height - other) > 6 for other in heights)
-        heights += [height] * free
-        thinned.append(point if free else point._replace(label=""))
-    return thinned
+def _thin_labels(points: list[Point], x: Axis, y: Axis) -> list[Point]:
+    """Keeps the labels of the largest changes, where they cover no mark and no other label."""
+
+    def hides(point: Point, other: Point) -> bool:
+        ahead = (x.at(other.x) - x.at(point.x)) * (-1 if x.labels_leftward(point.x) else 1)
+        return abs(y.at(other.y) - y.at(point.y)) < 4 and 0.5 < ahead < 20
+
+    kept: list[Point] = []
+    for point in sorted(points, key=lambda point: -abs(point.y)):
+        if (
+            point.label
+            and len(kept) < MAX_LABELS
+            and all(abs(y.at(point.y) - y.at(other.y)) > 6 for other in kept)
+            and not any(hides(point, other) for other in points)
+        ):
+            kept.append(point)
+    return [point._replace(label="") for point in points if point not in kept] + kept
 
 
 def _legend(points: Sequence[Point]) -> dict[str, str]:

@@ -6,7 +6,8 @@ from datetime import date
 
 from ineq_core.audit.experiment import ALL
 from ineq_core.audit.wording import Row, one_line
-from ineq_core.report.formats import WORDS, change, count, percent
+from ineq_core.errors import counted
+from ineq_core.report.formats import WORDS, change, percent
 from ineq_core.report.templating import TEMPLATES
 
 Link = Callable[[str], str]
@@ -33,8 +34,8 @@ class Digest:
     def summary(self) -> str:
         if not self.totals:
             return "No experiment was audited in this month."
-        kinds = [f"{n:,} {WORDS[k].lower()}" for k in WORDS if (n := self.totals.get(k))]
-        return f"{count(sum(self.totals.values()), 'experiment')}: {', '.join(kinds)}."
+        kinds = [f"{WORDS[k]}: {n:,}." for k in WORDS if (n := self.totals.get(k))]
+        return f"{counted(sum(self.totals.values()), 'experiment')}. {' '.join(kinds)}"
 
     @property
     def rankings(self) -> dict[str, Sequence[Row]]:

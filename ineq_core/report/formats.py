@@ -1,7 +1,12 @@
 """Numbers and names as the pages print them."""
 
 import math
+import re
 from datetime import date
+
+from markupsafe import Markup, escape
+
+from ineq_core.errors import counted
 
 NONE = "–"
 WORDS = {
@@ -60,18 +65,19 @@ def day(value: date) -> str:
     return f"{value.day} {value:%b %Y}"
 
 
-def count(total: int, noun: str) -> str:
-    return f"{total:,} {noun}{'s' * (total != 1)}"
-
-
 def words(name: str) -> str:
     return WORDS.get(name) or name.replace("_", " ").capitalize()
+
+
+def with_code(message: str) -> Markup:
+    """Messages are written for a terminal, with commands in backticks."""
+    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", str(escape(message))))
 
 
 def _minus(text: str) -> str:
     return text.replace("-", "−")
 
 
-FILTERS = {each.__name__: each for each in (percent, share, change, number, day, words)} | {
-    "counted": count
+FILTERS = {
+    each.__name__: each for each in (percent, share, change, number, day, words, with_code, counted)
 }

@@ -33,7 +33,7 @@ class Panel:
     @property
     def notes(self) -> list[str]:
         notes = [row["note"] for row in self.summaries if row.get("note")]
-        if len(shown_fairness(self.rows)) < len(self.rows):
+        if any(row["hidden"] for row in self.rows):
             notes.append("Groups with too few users are not shown.")
         return list(dict.fromkeys(notes))
 

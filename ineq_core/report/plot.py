@@ -34,6 +34,9 @@ class Axis:
     def at(self, value: float) -> float:
         return round(100 * (value - self.low) / (self.high - self.low), 2)
 
+    def labels_leftward(self, value: float) -> bool:
+        return self.at(value) > 60
+
 
 class Point(NamedTuple):
     x: float

@@ -21,5 +21,9 @@ def shown_impacts(rows: Iterable[Row], min_group_units: int) -> list[Row]:
 
 
 def shown_fairness(rows: Iterable[Row]) -> list[Row]:
-    """Even the name of a tiny group can point to a person."""
-    return [row for row in rows if not (row.get("hidden") and row["group_name"] is not None)]
+    """Even the name of a tiny group can point to a person, so uncounted groups go too."""
+    return [
+        row
+        for row in rows
+        if row.get("group_name") is None or (row["n"] is not None and not row["hidden"])
+    ]

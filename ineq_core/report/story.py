@@ -63,7 +63,7 @@ class Story:
             (abs(lift.value), direction(lift.low, lift.high), breakdown.title, group)
             for breakdown in breakdowns
             for group in breakdown.groups
-            if (lift := group.lift)
+            if (lift := group.lift) and len(breakdown.groups) > 1
         ]
         clear.sort(key=lambda each: each[0])
         largest = {side: (side, title, group) for _, side, title, group in clear}

@@ -25,7 +25,7 @@ _REVIEW = (
     " updated_by, updated_at"
 )
 _STATUS = f"(:status in ('all', status) or (:status = 'open' and status not in {CLOSED}))"
-_REVIEW_TEXT = "experiment, description, owner, subject, intervention, notes"
+_MATCHING = "searched like all(string_to_array(lower(:words), ' '))"
 
 
 @dataclass(frozen=True)
@@ -73,7 +73,7 @@ def queue(search: str = "", kind: str = "", status: str = "open", order: str = "
     return Listing(
         _REVIEW,
         "reviews",
-        f"{_STATUS} and :kind in ('', kind) and {_matching(_REVIEW_TEXT)}",
+        f"{_STATUS} and :kind in ('', kind) and {_MATCHING}",
         QUEUE_ORDERS[order],
         {"words": _words(search), "kind": kind, "status": status},
     )
@@ -84,8 +84,7 @@ def knowledge(search: str = "", intervention: str = "") -> Listing:
     return Listing(
         _REVIEW,
         "reviews",
-        "updated_at is not null and :intervention in ('', intervention)"
-        f" and {_matching(_REVIEW_TEXT)}",
+        f"updated_at is not null and :intervention in ('', intervention) and {_MATCHING}",
         "updated_at desc",
         {"words": _words(search), "intervention": intervention},
     )
@@ -96,15 +95,15 @@ def experiments(search: str = "") -> Listing:
     return Listing(
         "*",
         "headlines",
-        f"newest and {_matching('experiment, description, owner')}",
+        f"newest and {_MATCHING}",
         "abs(change) desc nulls last",
         {"words": _words(search)},
     )
 
 
 def count_kinds(connection: sa.Connection, status: str) -> dict[str, int]:
-    sql = f"select kind, count(*) from reviews where {_STATUS} group by kind"
-    return dict(execute(connection, sql, status=status).all())
+    sql = f"select kind, count(*) as total from reviews where {_STATUS} group by kind"
+    return {row.kind: row.total for row in execute(connection, sql, status=status)}
 
 
 def plotted(connection: sa.Connection, reviews: Listing) -> Rows:
@@ -153,10 +152,10 @@ def newest_month(connection: sa.Connection) -> date | None:
 def month_totals(connection: sa.Connection, month: date) -> dict[str, int]:
     """How many experiments ended the month with each kind, or else with each verdict."""
     sql = (
-        "select coalesce(kind, direction, 'not_audited'), count(*)"
+        "select coalesce(kind, direction, 'not_audited') as kind, count(*) as total"
         " from headlines where month = :month group by 1"
     )
-    return dict(execute(connection, sql, month=month).all())
+    return {row.kind: row.total for row in execute(connection, sql, month=month)}
 
 
 def month_ranking(connection: sa.Connection, month: date, direction: str, limit: int) -> Rows:
@@ -184,11 +183,7 @@ def _last_page(total: int) -> int:
     return max(1, -(-total // PAGE_SIZE))
 
 
-def _matching(columns: str) -> str:
-    """Every word is somewhere in these columns."""
-    return f"concat_ws(' ', {columns}) ilike all(cast(:words as text[]))"
-
-
-def _words(search: str) -> list[str]:
+def _words(search: str) -> str:
+    """A pattern for each word, all of which must match."""
     plain = search.translate({ord(special): f"\\{special}" for special in "\\%_"})
-    return [f"%{word}%" for word in plain.split()]
+    return " ".join(f"%{word}%" for word in plain.split())

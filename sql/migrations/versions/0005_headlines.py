@@ -34,9 +34,20 @@ def upgrade() -> None:
             sitewide boolean,
             -- What lists are ranked by: the site-wide change, else that within the experiment.
             change double precision,
+            searched text generated always as (
+                lower(experiment || ' ' || coalesce(description, '') || ' ' || coalesce(owner, ''))
+            ) stored,
             primary key (experiment, month)
         );
         create index on headlines (month, direction, change);
         create index on headlines (abs(change) desc nulls last, experiment) where newest;
         create index on headlines (as_of);
+
+        -- Lowering the text at each search would take most of a page's time.
+        alter table reviews add searched text generated always as (lower(
+            experiment || ' ' || subject || ' ' || coalesce(description, '') || ' '
+            || coalesce(assigned_owner, declared_owner, '') || ' '
+            || coalesce(intervention, '') || ' ' || coalesce(notes, '')
+        )) stored;
+        create index on reviews (updated_at desc, experiment);
     """)

@@ -1,0 +1,80 @@
+"""The app in real Chromium."""
+
+import re
+
+import pytest
+
+from tests.web.shop import AWKWARD, PAGES, address, decision
+
+
+def test_from_the_queue_to_a_decision_to_the_knowledge_base(shop, app, page):
+    page.goto(str(app.base_url))
+    page.get_by_role("cell").get_by_role("link", name="feed").click()
+    verdict = page.locator(".verdict").inner_text()
+    assert "made sessions more unequal" in verdict
+    assert re.search(r"Lost most: −7\d\.\d% sessions where plan is free", verdict)
+
+    page.get_by_label("Status").select_option("resolved")
+    page.get_by_label("Was this effect intended?").select_option("No")
+    page.get_by_label("Kind of change").fill("Ranking")
+    page.get_by_label("What did you learn?").fill("Free plans starve without fresh items.")
+    page.get_by_role("button", name="Save review").click()
+    page.get_by_role("status").get_by_role("link", name="knowledge base").click()
+
+    page.get_by_role("searchbox").fill("FRESH starve")
+    page.get_by_role("button", name="Search").click()
+    page.wait_for_url(re.compile("search=FRESH"))
+    [lesson] = page.locator("article").all_inner_texts()
+    for part in ("feed", "Resolved", "Not intended", "Free plans starve", "ranking", "tester"):
+        assert part in lesson
+    [row] = shop.view("review_queue", experiment="feed").itertuples()
+    assert (row.status, row.intended, row.updated_by) == ("resolved", False, "tester")
+
+
+@pytest.mark.parametrize("epsilon", [0.2, 0.73, 1.9])
+def test_the_chooser_recovers_a_known_epsilon(empty_app, page, epsilon):
+    def welfare(option):
+        shown = page.locator(f"#{option} .amount").all_text_contents()
+        return sum(float(text.replace(",", "")) ** (1 - epsilon) for text in shown) / (1 - epsilon)
+
+    page.goto(f"{empty_app.base_url}/epsilon")
+    while page.locator(".option").count():
+        with page.expect_navigation():
+            page.locator(f"#{max('ab', key=welfare)}").click()
+    key, value = page.locator("pre").inner_text().split(": ")
+    assert key == "epsilon"
+    assert float(value) == pytest.approx(epsilon, abs=0.05)
+
+
+def test_pages_fit_a_phone_and_load_nothing_else(app, page):
+    app.post(address(AWKWARD), data=decision(intervention="x" * 100, note="y" * 500))
+    requested, complaints = [], []
+    page.on("request", lambda request: requested.append(request.url))
+    page.on("console", lambda message: complaints.append(message.text))
+    page.set_viewport_size({"width": 360, "height": 700})
+    for path in PAGES:
+        page.goto(f"{app.base_url}{path}")
+        page.evaluate("document.querySelectorAll('details').forEach(each => each.open = true)")
+        assert page.evaluate("document.documentElement.scrollWidth") == 360, path
+    assert len(requested) == len(PAGES)
+    assert complaints == []
+
+
+def test_an_awkward_name_is_text_and_its_link_works(app, page):
+    page.goto(str(app.base_url))
+    page.get_by_role("cell").get_by_role("link", name=AWKWARD).click()
+    page.get_by_role("button", name="Save review").click()
+    page.get_by_role("status").wait_for()
+    assert page.locator("h1").inner_text() == AWKWARD
+
+
+def test_a_form_on_another_site_changes_nothing(shop, app, page):
+    # To a browser, localhost and 127.0.0.1 are two sites.
+    form = f"""<form method="post" action="{app.base_url}{address("feed")}">
+        <input name="revision" value="0"><input name="status" value="dismissed"><button>"""
+    page.route("**/elsewhere", lambda route: route.fulfill(content_type="text/html", body=form))
+    page.goto(f"http://localhost:{app.base_url.port}/elsewhere")
+    with page.expect_navigation() as answer:
+        page.get_by_role("button").click()
+    assert answer.value.status == 403
+    assert shop.view("review_queue", experiment="feed")["status"].tolist() == ["new"]

@@ -1,0 +1,108 @@
+import json
+import os
+import re
+import shutil
+import signal
+import socket
+import subprocess
+import sys
+from contextlib import contextmanager
+from pathlib import Path
+
+import httpx
+
+from ineq_core.config import load_project
+from ineq_core.store.embedded import EmbeddedPostgres
+from tests.alerts.servers import MailServer
+from tests.company import END
+from tests.web.shop import AWKWARD, table, words
+
+
+@contextmanager
+def started(command, **options):
+    """Yields a process that serves the app, and its address."""
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, **options) as process:
+        try:
+            yield process, re.search(r"http://\S+", process.stdout.readline())[0]
+        finally:
+            process.send_signal(signal.SIGTERM)
+            process.wait(120)
+
+
+def test_serve_listens_on_loopback_and_takes_its_postgres_down(company):
+    company.save()
+    command = [sys.executable, "-m", "ineq_core", "serve", "--port", "0"]
+    with started(command, cwd=company.folder) as (process, url):
+        assert url.startswith("http://127.0.0.1:")
+        assert "Nothing has been audited" in httpx.get(url, trust_env=False, timeout=120).text
+        home = EmbeddedPostgres.of(load_project(company.config)).home
+        assert (home / "postgres/data/postmaster.pid").exists()
+    assert process.returncode == 0
+    assert not (home / "postgres/data/postmaster.pid").exists()
+    shutil.rmtree((home / "postgres").resolve())
+
+
+def test_serve_names_a_port_that_is_taken(shop):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        done = shop.cli("serve", "--port", taken.getsockname()[1])
+    assert done.returncode == 2
+    assert "Choose another with --port" in done.stderr
+
+
+def test_the_report_is_one_file_with_every_experiment(shop):
+    assert shop.cli("report").returncode == 0
+    markup = (shop.folder / "ineq-report.html").read_text()
+    assert set(re.findall(r'(?:href|src)="(.)', markup)) == {"#", "d"}
+    assert "<script" not in markup
+    text = words(markup)
+    for part in ("14 Mar 2026", "8 experiments, 6 flagged", AWKWARD, "Who gained and who lost"):
+        assert part in text
+    done = shop.cli("report", "--experiment", "fead")
+    assert (done.returncode, "Did you mean 'feed'?" in done.stderr) == (2, True)
+
+
+def test_the_digest_ranks_both_directions_and_is_mailed(shop):
+    with MailServer() as smtp:
+        done = shop.cli("digest", "--json", "--send", "--html", "d.html", INEQ_SMTP_URL=smtp.url)
+    impacts = shop.view("impacts", as_of=END).set_index("experiment")["sitewide_delta"]
+    expected = ["feed", AWKWARD, *impacts[["tips", "cuts"]].sort_values().index]
+    rows = json.loads(done.stdout)
+    assert [row["experiment"] for row in rows] == expected
+    assert [row["rank"] for row in rows] == [1, 2, 1, 2]
+    [mail] = smtp.mails
+    assert "8 experiments. More unequal: 2. Less unequal: 2." in mail.text
+    assert mail.text.count("The gap closed because users lost.") == 1
+    assert AWKWARD in words((shop.folder / "d.html").read_text())
+
+
+def test_a_digest_that_cannot_be_mailed_says_so(shop):
+    done = shop.cli("digest", "--month", "2025-01", "--send")
+    assert "No experiment was audited in this month" in done.stdout
+    assert (done.returncode, "INEQ_SMTP_URL" in done.stderr) == (2, True)
+
+
+def test_export(shop):
+    rows = table(shop.cli("export", "impacts").stdout.encode())
+    assert len(rows) == 8
+    assert f"'{AWKWARD}" in [row["experiment"] for row in rows]
+
+
+def test_the_demos_suggestions_work_as_printed(tmp_path):
+    """As after `make demo`: ineq is on the demo's PATH, but not on the user's."""
+    inside = {"PATH": f"{Path(sys.executable).parent}:{os.defpath}", "UV": "uv"}
+    user = {"cwd": tmp_path, "env": os.environ | {"PATH": os.defpath}}
+    folder = tmp_path / "my demo"
+    printed = subprocess.check_output(
+        ["ineq", "demo", "--folder", folder.name], cwd=tmp_path, env=os.environ | inside, text=True
+    )
+    assert (folder / "report.html").as_uri() in printed
+    serve, *others = re.findall(r"^  ([^#\s].*)", printed.partition("Try next:")[2], re.M)
+    with started(f"exec {serve} --port 0", shell=True, **user) as (_, url):
+        page = httpx.get(f"{url}experiment?name=ranked_feed", trust_env=False, timeout=120)
+        assert len(others) == 2
+        for command in others:
+            assert "ranked_feed" in subprocess.check_output(command, shell=True, text=True, **user)
+    shutil.rmtree((folder / ".ineq/postgres").resolve())
+    text = words(page.text)
+    assert re.search(r"Lost most: −\d+\.\d% sessions where network_strength is weak", text)
+    assert len(re.findall(r"\d{4}: \+0\.\d+, more unequal", text)) == 8
