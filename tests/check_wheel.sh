@@ -5,7 +5,14 @@ cd "$(dirname "$0")/.."
 checkout=$PWD
 uv=$(command -v uv || echo "$checkout/.tools/bin/uv")
 scratch=$(mktemp -d)
-trap 'rm -rf "$scratch"' EXIT
+clean_up() {
+  # Under root, the embedded Postgres keeps its data elsewhere, behind a link.
+  for link in "$scratch"/demo-*/.ineq/postgres; do
+    if [[ -L $link ]]; then rm -rf "$(readlink "$link")"; fi
+  done
+  rm -rf "$scratch"
+}
+trap clean_up EXIT
 unset VIRTUAL_ENV PYTHONPATH "${!INEQ_@}" "${!AIRFLOW@}"
 
 # The wheel is built from the source archive, so a file that either lacks shows here.

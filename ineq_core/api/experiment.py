@@ -13,7 +13,7 @@ from ineq_core.api.inputs import Data, Settings, open_table, several, title
 from ineq_core.api.result import Result
 from ineq_core.audit.experiment import Experiment
 from ineq_core.config import parse_project
-from ineq_core.errors import InputError
+from ineq_core.errors import InputError, counted
 from ineq_core.reading import cells
 from ineq_core.reading.formats import FileOptions
 from ineq_core.reading.numbers import numbers
@@ -150,7 +150,7 @@ def _values(column: Column) -> pa.ChunkedArray:
 def _note_repeats(table: Table, ids: pa.ChunkedArray) -> None:
     if (units := pc.count_distinct(ids).as_py()) < len(ids):
         table.notes.append(
-            f"{len(ids):,} rows belong to {units:,} units; a unit's rows are summed."
+            f"{len(ids):,} rows belong to {counted(units, 'unit')}; a unit's rows are summed."
         )
 
 

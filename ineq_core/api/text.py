@@ -12,6 +12,7 @@ from rich.text import Text
 from ineq_core.api.result import NO_REST, Result
 from ineq_core.audit.fairness.indices import COVERAGE, RANKS, TITLES
 from ineq_core.audit.wording import Reading, Row, one_line, read_check, read_impact
+from ineq_core.errors import counted
 from ineq_core.report.offers import panels
 from ineq_core.report.privacy import shown_fairness
 
@@ -68,8 +69,8 @@ def _paragraph(reading: Reading) -> Text:
 def _comparison(result: Result) -> Iterator[RenderableType]:
     rows, checks = result.rows("impacts"), result.rows("checks")
     sizes = {row["variant"]: row["n_treatment"] for row in rows}
-    arms = ", ".join(f"'{variant}' ({n:,} units)" for variant, n in sizes.items())
-    control = f"'{result.control}' ({rows[0]['n_control']:,} units)"
+    arms = ", ".join(f"'{variant}' ({counted(n, 'unit')})" for variant, n in sizes.items())
+    control = f"'{result.control}' ({counted(rows[0]['n_control'], 'unit')})"
     yield _text(f"{result.name}: {arms} against {control}", "bold")
     yield _impacts_table(rows)
     blocking = [check for check in checks if check["severity"] == "blocking"]

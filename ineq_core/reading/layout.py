@@ -6,6 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ineq_core.errors import counted
 from ineq_core.reading.table import Table, key
 
 HEAD_ROWS = 100
@@ -43,7 +44,7 @@ def below_header(
         notes.append(f"The header of {origin} is row {header + 1}; what is above it is not read.")
     filled = np.flatnonzero(kept)
     if len(filled) and (gaps := int(filled[-1]) + 1 - len(filled)):
-        notes.append(f"{origin} has {gaps:,} empty row{'s' * (gaps > 1)}, left out.")
+        notes.append(f"{origin} has {counted(gaps, 'empty row')}, left out.")
     if len(filled) and _is_footer(body, last := int(filled[-1])):
         kept[last] = False
         notes.append(f"Row {header + 2 + last} of {origin} is a footer, and is left out.")

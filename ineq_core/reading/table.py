@@ -11,7 +11,7 @@ import pandas as pd
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from ineq_core.errors import InputError, listing, suggestion
+from ineq_core.errors import InputError, counted, listing, suggestion
 
 Mask = NDArray[np.bool_]
 
@@ -104,7 +104,7 @@ class Column:
         """Reports these cells, if there are any."""
         if count := int(where.sum()):
             self.table.notes.append(
-                f"{count:,} cell{'s' * (count > 1)} of '{self.name}' "
+                f"{counted(count, 'cell')} of '{self.name}' "
                 f"({self.table.origin}, {self.table.places(where)}): {what}"
             )
 
