@@ -103,7 +103,8 @@ def fold_assignments(engine: Engine, sources: Sources, experiments: list[Experim
 def _unreadable(engine: Engine, sources: Sources, experiments: list[Experiment]) -> dict[str, str]:
     """Halves the experiments to find those to blame. Finds none if the whole source is."""
     sound = [each for each in experiments if not each.problem]
-    culprits, suspects = {}, [sound]
+    culprits: dict[str, str] = {}
+    suspects = [sound]
     for _ in range(MAX_SEARCH_SCANS):
         group = suspects.pop()
         try:
