@@ -32,7 +32,7 @@ class Grouping:
         """`rows` are those of dive/groups.sql, with arms and strata numbered from 0."""
         named, order = by.groups(rows)
         column = {name: number for number, name in enumerate(order)}
-        cell = rows["arm"], rows["stratum"], [column[name] for name in named]
+        cell = rows["arm"], rows["stratum"], np.array([column[name] for name in named])
         sums = np.zeros((2, len(share), len(order), len(SUM_NAMES)))
         np.add.at(sums, cell, np.column_stack([rows[name] for name in SUM_NAMES]))
         own = (sums[..., 0].sum(axis=1).min(axis=0) >= min_units) & (np.array(order) != OTHER)
