@@ -186,6 +186,8 @@ def test_failed_alerts_cost_neither_results_nor_deep_dives(company):
 
 def test_sources_that_change_meanwhile_give_possible_numbers(company):
     populate(company).save()
+    # A correction that outlived its row would leave a negative total, which gets no numbers.
+    company.sql("update activity set sessions = abs(sessions)")
     stop, changes = threading.Event(), []
 
     def churn():
@@ -212,9 +214,8 @@ def test_sources_that_change_meanwhile_give_possible_numbers(company):
     impacts = company.view("impacts").infer_objects()
     assert len(changes) > 24 and impacts["n_control"].nunique() > 2
     shares = impacts.filter(regex="atkinson|active_share|p_value").astype(float).stack().dropna()
-    assert len(shares) > 60 and shares.between(0, 1).all()
+    assert len(impacts) == impacts["delta"].count() == 12 and shares.between(0, 1).all()
     assert (impacts.filter(regex="^variance|std_error").astype(float).fillna(0) >= 0).all().all()
-    audited = impacts.dropna(subset="equivalent_control")
-    assert (audited["equivalent_control"] <= audited["mean_control"]).all()
+    assert (impacts["equivalent_control"] <= impacts["mean_control"]).all()
     assert impacts[["n_control", "n_treatment"]].max().max() <= 200
     assert (company.view("fairness")["value"].dropna() >= 0).all()

@@ -18,7 +18,8 @@ from ineq_core.deploy.servers import free_port
 from ineq_core.store.embedded import EmbeddedPostgres
 from tests.alerts.servers import MailServer
 from tests.company import Company
-from tests.operate.gates import running, wait_for
+from tests.operate.gates import gate, gated_source, running, wait_for
+from tests.stories import story
 
 ROOT = Path(__file__).parents[2]
 SERVICES = yaml.safe_load((ROOT / "docker-compose.yaml").read_text())["services"]
@@ -71,6 +72,7 @@ def test_the_demo_is_audited_on_loopback_and_everything_stops(company):
             web.headers["Authorization"] = f"Bearer {login.json()['access_token']}"
             [run] = wait_for(lambda: [r for r in web.get(runs).json()["dag_runs"] if r["end_date"]])
             assert (run["run_type"], run["state"]) == ("scheduled", "success")
+            assert "ranked_feed" in web.get("/ineq/").text
             assert web.get("/api/v2/importErrors").json()["total_entries"] == 0
 
         queue = company.cli("review", "list", "--json", "--config", "ineq-demo/ineq.yaml")
@@ -131,3 +133,24 @@ def test_a_wrong_project_stops_the_start(company):
     company.save()
     done = company.cli("up", "--port", 0, "--config", company.config)
     assert done.returncode == 2 and "`experiments` cannot be read" in done.stderr
+
+
+def test_it_runs_a_users_project_and_ends_when_the_scheduler_dies(company):
+    story(company, "wider", end_date=None)
+    gated_source(company)
+    company.save()
+    with (
+        gate(company) as held,
+        running(company, "up", "--port", 0, "--config", company.config) as process,
+    ):
+        try:
+            held.wait(process)  # A task is at work in the user's warehouse.
+            family = psutil.Process(process.pid).children(recursive=True)
+            next(each for each in family if alive(each) and "scheduler" in each.cmdline()).kill()
+            _, errors = process.communicate(timeout=300)
+        finally:
+            process.terminate()
+            process.wait(300)
+        assert process.returncode == 1 and "Airflow's scheduler has stopped" in errors
+        wait_for(lambda: not [each for each in family if alive(each)])
+    shutil.rmtree((company.folder / ".ineq/postgres").resolve())
