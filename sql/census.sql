@@ -6,7 +6,7 @@ with labels as (
         sum(cardinality(unit_ids)) as logged,
         coalesce(sum(cardinality(unit_ids)) filter (where bucket is not null), 0) as complete
         {% else %}
-        count(*) as logged, count(unit_id) as complete
+        count(*) as logged, count(*) filter (where complete) as complete
         {% endif %}
     from {{ log }} as log
     group by period, variant, segment

@@ -1,4 +1,4 @@
--- Selective scan. Units whose assignments disagree in an experiment where their order matters.
+-- Units whose assignments disagree in an experiment where their order matters.
 select fields.audit, members.unit_id
 from {{ members }} as members
 join {{ fields }} as fields (audit, word, rails)

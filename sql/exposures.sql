@@ -4,9 +4,10 @@ select
     periods.period,
     coalesce(cast(assignments.variant as text), '') as variant,
     coalesce(cast(assignments.segment as text), '') as segment,
-    -- A row with no time cannot be placed in the window: it is counted, and enrols nobody.
-    case when assignments.assigned_at is not null then assignments.unit_id end as unit_id,
-    assignments.assigned_at
+    assignments.unit_id,
+    assignments.assigned_at,
+    -- A row with no id or no time is counted, and enrols nobody.
+    assignments.unit_id is not null and assignments.assigned_at is not null as complete
 from {{ sources.assignments }} as assignments
 join {{ periods }} as periods
     on periods.experiment = cast(assignments.experiment as text)

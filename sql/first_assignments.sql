@@ -13,7 +13,7 @@ with seen as (
     join {{ only }} as wanted on wanted.unit_id = log.unit_id and wanted.audit = log.audit
     {% endif %}
     join {{ slots }} as slots using (period, variant, segment)
-    where log.unit_id is not null
+    where log.complete
     window history as (
         partition by slots.audit, log.unit_id
         order by log.assigned_at, slots.stratum, slots.arm

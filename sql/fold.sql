@@ -5,6 +5,8 @@ from (
     select {% if bundled %}unnest(log.unit_ids){% else %}log.unit_id{% endif %} as unit_id, slots.word, slots.bits
     from {{ log }} as log
     join {{ slots }} as slots using (period, variant, segment)
+    {% if not bundled %}
+    where log.complete
+    {% endif %}
 ) as seen
-where unit_id is not null
 group by unit_id, word

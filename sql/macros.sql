@@ -14,3 +14,8 @@
         sum({{ x }} * {{ x }}) as xx_{{ s }}, sum({{ y }} * {{ y }}) as yy_{{ s }}, sum({{ x }} * {{ y }}) as xy_{{ s }}
 {%- endif %}
 {% endmacro %}
+
+{# The y of an x. #}
+{% macro powered(x, epsilon) %}
+{% if epsilon == 1 %}ln({{ x }}){% else %}power({{ x }}, {{ 1 - epsilon }}){% endif %}
+{% endmacro %}

@@ -1,9 +1,15 @@
 -- The power sums of each experiment's arms, in one view of unit_values.sql.
 -- Units are first grouped by their bits in a pack of experiments, so that a unit's values are
 -- added once for each pack. The few thousand cells are then added up for each experiment.
-{% from "macros.sql" import power_sums %}
+{% from "macros.sql" import power_sums, powered %}
 with enrolled as (
-    select members.word, members.bits, unit_values.*
+    select
+        members.word, members.bits, listed_{{ v }}, faults_{{ v }}
+        {%- for _ in view.columns %}, x_{{ v }}_{{ loop.index0 }}{% endfor %}
+        {%- for position, epsilon in view.series %},
+        {{ powered("x_%d_%d" % (v, position), epsilon) }} as y_{{ v }}_{{ loop.index0 }}
+        {%- endfor %}
+
     from {{ members }} as members
     left join {{ unit_values }} as unit_values on unit_values.unit_id = members.unit_id
     where

@@ -1,4 +1,4 @@
--- Selective scan. Conflicts, settled by their first assignment, as further rows of the fold.
+-- Conflicts, settled by their first assignment, as further rows of the fold.
 select
     firsts.unit_id,
     firsts.word,

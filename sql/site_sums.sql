@@ -1,13 +1,18 @@
--- The totals of everyone in `units`, in one view of unit_values.sql.
+-- The totals of everyone in `units`, for all views of unit_values.sql in one scan.
+{% from "macros.sql" import powered %}
 select
-    faults_{{ v }} as faults,
-    count(*) as n,
-    count(*) filter (where listed_{{ v }} > 1) as repeated
-    {%- for position, _ in view.series %},
+    {% for view in views %}
+    {% set v = loop.index0 %}
+    listed_{{ v }} > 0 as v{{ v }}_listed,
+    faults_{{ v }} as v{{ v }}_faults,
+    count(*) filter (where listed_{{ v }} > 1) as v{{ v }}_repeated,
+    {% for position, epsilon in view.series %}
+    {% set x = "x_%d_%d" % (v, position) %}
     {% set s = loop.index0 %}
-    count(x_{{ v }}_{{ position }}) as active_{{ s }}, sum(x_{{ v }}_{{ position }}) as x_{{ s }}, sum(y_{{ v }}_{{ s }}) as y_{{ s }}
-    {%- endfor %}
-
+    count({{ x }}) as v{{ v }}_active_{{ s }}, sum({{ x }}) as v{{ v }}_x_{{ s }}, sum({{ powered(x, epsilon) }}) as v{{ v }}_y_{{ s }},
+    {% endfor %}
+    {% endfor %}
+    count(*) as n
 from {{ unit_values }} as unit_values
-where listed_{{ v }} > 0
-group by faults_{{ v }}
+group by {% for _ in views %}listed_{{ loop.index0 }} > 0, faults_{{ loop.index0 }}{% if not loop.last %}, {% endif %}{% endfor %}
+

@@ -1,6 +1,12 @@
 -- One row for each unit that is active or listed in `units`. For each view (a window, with
--- metrics and caps) it holds every metric's total x, NULL unless positive and valid; its powers y;
--- and two fault bits for each metric: negative, and not a usable number.
+-- metrics and caps) it holds every metric's total x, NULL unless positive and valid, and two
+-- fault bits for each metric: negative, and not a usable number.
+{% macro within(view) %}
+{% if view.opens > opens or view.closes < closes %} filter (where
+{%- if view.opens > opens %} day >= {{ view.opens }}{% endif %}
+{% if view.opens > opens and view.closes < closes %} and{% endif %}
+{% if view.closes < closes %} day < {{ view.closes }}{% endif %}){% endif %}
+{% endmacro %}
 with facts as (
     {% for source in facts %}
     {% if not loop.first %}union all{% endif %}
@@ -32,51 +38,38 @@ totals as (
     select unit_id
         {%- for view in views %},
         {% set v = loop.index0 %}
-        sum(listed){% if views | length > 1 %} filter (where day is null or day < {{ view.closes }}){% endif %} as listed_{{ v }}
+        sum(listed){% if view.closes < closes %} filter (where day is null or day < {{ view.closes }}){% endif %} as listed_{{ v }}
         {%- for column in view.columns %},
-        cast(sum({{ column.name }}){% if views | length > 1 %} filter (where day >= {{ view.opens }} and day < {{ view.closes }}){% endif %} as double precision) as total_{{ v }}_{{ loop.index0 }}
+        cast(sum({{ column.name }}){{ within(view) }} as double precision) as total_{{ v }}_{{ loop.index0 }}
         {%- endfor %}
         {%- endfor %}
 
     from facts
     where unit_id is not null
     group by unit_id
-),
-cleaned as (
-    select unit_id
-        {%- for view in views %},
-        {% set v = loop.index0 %}
-        cast(coalesce(listed_{{ v }}, 0) as integer) as listed_{{ v }},
-        cast(0 as bigint)
-        {%- for column in view.columns %}
-        {% set total = "total_%d_%d" % (v, loop.index0) %}
-
-        + case
-            when abs({{ total }}) > {{ column.ceiling }} then {{ 2 * 4 ** loop.index0 }}
-            {% if not column.metric.negative_as_zero %}
-            when {{ total }} < {{ rounding }} then {{ 4 ** loop.index0 }}
-            {% endif %}
-            else 0
-        end
-        {%- endfor %} as faults_{{ v }}
-        {%- for column in view.columns %},
-        {% set total = "total_%d_%d" % (v, loop.index0) %}
-        {% set cap = view.caps[loop.index0] %}
-        case when {{ total }} >= {{ 1 / column.ceiling }} and {{ total }} <= {{ column.ceiling }}
-            then {% if cap %}least({{ total }}, {{ cap }}){% else %}{{ total }}{% endif %} end as x_{{ v }}_{{ loop.index0 }}
-        {%- endfor %}
-        {%- endfor %}
-
-    from totals
 )
 select unit_id
     {%- for view in views %},
     {% set v = loop.index0 %}
-    listed_{{ v }}, faults_{{ v }}
-    {%- for column in view.columns %}, x_{{ v }}_{{ loop.index0 }}{% endfor %}
-    {%- for position, epsilon in view.series %},
-    {% if epsilon == 1 %}ln(x_{{ v }}_{{ position }}){% else %}power(x_{{ v }}_{{ position }}, {{ 1 - epsilon }}){% endif %} as y_{{ v }}_{{ loop.index0 }}
+    cast(coalesce(listed_{{ v }}, 0) as integer) as listed_{{ v }},
+    cast(0 as bigint)
+    {%- for column in view.columns %}
+    {% set total = "total_%d_%d" % (v, loop.index0) %}
+
+    + case
+        when abs({{ total }}) > {{ column.ceiling }} then {{ 2 * 4 ** loop.index0 }}
+        {% if not column.metric.negative_as_zero %}
+        when {{ total }} < {{ rounding }} then {{ 4 ** loop.index0 }}
+        {% endif %}
+        else 0
+    end
+    {%- endfor %} as faults_{{ v }}
+    {%- for column in view.columns %},
+    {% set total = "total_%d_%d" % (v, loop.index0) %}
+    {% set cap = view.caps[loop.index0] %}
+    case when {{ total }} >= {{ 1 / column.ceiling }} and {{ total }} <= {{ column.ceiling }}
+        then {% if cap %}least({{ total }}, {{ cap }}){% else %}{{ total }}{% endif %} end as x_{{ v }}_{{ loop.index0 }}
     {%- endfor %}
     {%- endfor %}
 
-from cleaned
+from totals

@@ -102,6 +102,8 @@ def _groups(column: Column) -> pa.ChunkedArray | pa.Array:
 
 def _outcomes(column: Column) -> pa.ChunkedArray:
     values = yes_or_no(column)
+    if values.null_count == len(values):
+        raise InputError(f"The column '{column.name}' is empty. Fill it in, or name another.")
     column.note(cells.empty(values), "empty, so these rows are left out of what needs it.")
     return values
 

@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import io
 import signal
 import sys
 import warnings
@@ -41,6 +42,8 @@ def _options(
 def main() -> None:
     # `kill` then ends a command as Ctrl-C does, which drops scratch tables and stops Postgres.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")
     # The libraries make millions of long-lived objects, which the collector need not keep visiting.
     gc.set_threshold(200_000, 20, 100)
     atexit.register(gc.freeze)

@@ -108,7 +108,14 @@ class EmbeddedPostgres:
         (self._server / "sockets").write_text(f"/tmp/ineq-{secrets.token_hex(8)}")
         unfinished = self._server / "unfinished"
         shutil.rmtree(unfinished, ignore_errors=True)
-        options = "--username=postgres", "--auth=trust", "--encoding=UTF8", "--no-locale"
+        options = (
+            "--username=postgres",
+            "--auth=trust",
+            "--encoding=UTF8",
+            "--no-locale",
+            "--locale-provider=builtin",
+            "--builtin-locale=C.UTF-8",
+        )
         self._run("initdb", *options, unfinished.name)
         with (unfinished / "postgresql.conf").open("a") as settings:
             settings.write(_SETTINGS.format(sockets=self._sockets))

@@ -63,7 +63,7 @@ def _upgrade(connection: sa.Connection, schema: str) -> None:
     config = Config(attributes={"connection": connection, "version_table": VERSION_TABLE})
     config.set_main_option("script_location", str(_MIGRATIONS).replace("%", "%%"))
     try:
-        command.upgrade(config, "heads")
+        command.upgrade(config, "head")
     except CommandError as error:
         raise IneqError(
             f"The schema {schema} was written by a newer ineq ({error}). Upgrade ineq."

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from concurrent.futures import Future
 from dataclasses import replace
+from functools import partial
 from itertools import chain
 
 import pandas as pd
@@ -19,13 +20,13 @@ from ineq_core.warehouse.source_health import attribute_conflicts, source_days
 from ineq_core.warehouse.sources import MetricColumn, Sources
 from ineq_core.warehouse.templates import Sql, values
 from ineq_core.warehouse.unit_values import MAX_METRICS_PER_VIEW, View, keep_unit_values
-from ineq_core.warehouse.view_sums import ViewSums, combine
+from ineq_core.warehouse.view_sums import ViewSums, combine, site_of_view
 
 progress = logging.getLogger("ineq.progress")
 
-# Wider rows share more of the scan, but outgrow the cache and, at last, Postgres's page.
-SERIES_PER_BATCH = 40
-# Six columns for each series must stay under Postgres's limit of 1,664.
+# Wider rows share more of the scan. These limits keep a row within Postgres's 1,664 columns: the
+# site takes three for each series of a batch, and the arms six for each series of a view.
+SERIES_PER_BATCH = 96
 MAX_SERIES_PER_VIEW = 120
 
 
@@ -131,14 +132,23 @@ class _Plan:
 
     def _sum(self, views: list[View]) -> list[ViewSums]:
         unit_values = keep_unit_values(self.engine, self.sources, views)
-        sums = [self._sum_view(view, v, unit_values) for v, view in enumerate(views)]
+        tasks = [partial(self._sum_site, views, unit_values)]
+        tasks += [partial(self._sum_arms, view, v, unit_values) for v, view in enumerate(views)]
+        sites, *arms = self.engine.side_by_side(lambda task: task(), tasks)
         self.engine.drop(unit_values)
-        return sums
+        return [
+            ViewSums(view, arms[v], sites[v] if sites else None) for v, view in enumerate(views)
+        ]
 
-    def _sum_view(self, view: View, v: int, unit_values: Sql) -> ViewSums:
+    def _sum_site(self, views: list[View], unit_values: Sql) -> list[pd.DataFrame]:
+        if not self.sources.units:
+            return []
+        rows = self.engine.select("site_sums", views=views, unit_values=unit_values)
+        return [site_of_view(rows, v) for v in range(len(views))]
+
+    def _sum_arms(self, view: View, v: int, unit_values: Sql) -> list[pd.DataFrame]:
         engine = self.engine
         shared = {"view": view, "v": v, "unit_values": unit_values}
-        site = engine.select("site_sums", **shared) if self.sources.units else None
 
         def sum_packs(packs: list[list[packing.Field]]) -> pd.DataFrame:
             masks = [(pack[0].word, sum(field.mask for field in pack)) for pack in packs]
@@ -163,7 +173,7 @@ class _Plan:
         parts = engine.workers if engine.dialect == "postgres" else 1
         size = max(2, -(-len(packs) // parts))
         shares = [packs[first : first + size] for first in range(0, len(packs), size)]
-        return ViewSums(view, engine.side_by_side(sum_packs, shares), site)
+        return engine.side_by_side(sum_packs, shares)
 
 
 def metric_groups(sources: Sources) -> Iterator[list[MetricColumn]]:

@@ -27,14 +27,6 @@ _SUBJECT_COLUMNS = pa.schema(
 )
 
 
-class _Totals(View):
-    """A view with no powers: caps and epsilons differ by subject, so they come later."""
-
-    @property
-    def series(self) -> list[tuple[int, float]]:
-        return []
-
-
 class _Slot(NamedTuple):
     """Where unit_values.sql has a metric: the numbers of two views, and its position in both."""
 
@@ -134,7 +126,7 @@ def _units(
         for position, title in enumerate(titles):
             slots[windows[0], title] = _Slot(len(views), len(views) + 1, position)
         columns = [sources.metrics[title] for title in titles]
-        views += [_Totals(window, columns, [None] * len(columns), []) for window in windows]
+        views += [View(window, columns, [None] * len(columns), []) for window in windows]
     facts_only = copy(sources)
     facts_only.units = None
     unit_values = keep_unit_values(engine, facts_only, views)

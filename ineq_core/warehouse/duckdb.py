@@ -1,5 +1,6 @@
 """DuckDB as the engine, in this process, over Parquet or CSV files."""
 
+import re
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,7 +12,9 @@ import pyarrow as pa
 
 from ineq_core.config import Project
 from ineq_core.warehouse import csv_sources, files
-from ineq_core.warehouse.engine import BadData, Engine, MissingTable, QueryError
+from ineq_core.warehouse.engine import BadData, Engine, MissingTable, QueryError, Shape
+
+DIRECT_INDEX_BYTES = 2**28
 
 
 class DuckDBEngine(Engine):
@@ -98,8 +101,9 @@ class DuckDBEngine(Engine):
         with self._cursor() as cursor:
             return cursor.execute(sql).df()
 
-    def _create(self, table: str, sql: str) -> None:
+    def _create(self, table: str, sql: str, shape: Shape) -> None:
         with self._cursor() as cursor:
+            cursor.execute(f"set perfect_ht_threshold = {_direct_index_bits(sql)}")
             cursor.execute(f"create table {table} as {sql}")
 
     def _load(self, table: str, rows: pa.Table) -> None:
@@ -113,6 +117,15 @@ class DuckDBEngine(Engine):
     def _cancel(self) -> None:
         for cursor in list(self._running):
             cursor.interrupt()
+
+
+def _direct_index_bits(sql: str) -> int:
+    """DuckDB groups whole-number ids faster in an array, which it holds in memory for each thread.
+
+    This is the size of array, in bits of the ids' range, that the statement's aggregates may fill.
+    """
+    bytes_per_id = 16 * (1 + len(re.findall(r"\b(SUM|BIT_OR|MIN|MAX|COUNT|BOOL_OR)\(", sql)))
+    return (DIRECT_INDEX_BYTES // bytes_per_id).bit_length() - 1
 
 
 def _literal(text: str) -> str:

@@ -35,6 +35,8 @@ _KINDS: dict[Kind, str] = {
     "timestamptz": r"timestamp with time zone",
     "timestamp": r"timestamp.*",
 }
+Shape = Literal["selective", "wide"] | None
+"""What an engine's planner cannot see: a scan that keeps few rows, or very many sums per group."""
 NUMBERS: tuple[Kind, ...] = ("integer", "decimal", "float")
 
 
@@ -78,11 +80,11 @@ class Engine(ABC):
         with self._statement(name, parameters) as sql:
             return self._fetch(sql)
 
-    def keep(self, name: str, /, **parameters: object) -> Sql:
+    def keep(self, name: str, shape: Shape = None, /, **parameters: object) -> Sql:
         """Runs a file of `sql/` into a scratch table, which lasts until `drop` or `close`."""
         table = self._scratch_name()
         with self._statement(name, parameters) as sql:
-            self._create(table, sql)
+            self._create(table, sql, shape)
         return Sql(table)
 
     def load(self, rows: pa.Table) -> Sql:
@@ -158,7 +160,7 @@ class Engine(ABC):
     def _fetch(self, sql: str) -> pd.DataFrame: ...
 
     @abstractmethod
-    def _create(self, table: str, sql: str) -> None: ...
+    def _create(self, table: str, sql: str, shape: Shape) -> None: ...
 
     @abstractmethod
     def _load(self, table: str, rows: pa.Table) -> None: ...

@@ -141,9 +141,10 @@ def _fold(engine: Engine, sources: Sources, experiments: list[Experiment]) -> Me
 
 def _resolve_conflicts(engine: Engine, sources: Sources, fields: list[Field], members: Sql) -> Sql:
     rails = values((field.audit, field.word, field.rails) for field in fields)
-    conflicts = engine.keep("conflicts", members=members, fields=rails)
+    conflicts = engine.keep("conflicts", "selective", members=members, fields=rails)
     return engine.keep(
         "resolved",
+        "selective",
         first_assignments=first_assignments(engine, sources, fields, only=conflicts),
         flags=values((field.audit, field.moved, field.crossover) for field in fields),
     )

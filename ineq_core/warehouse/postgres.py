@@ -15,7 +15,7 @@ from pyarrow import csv
 
 from ineq_core.config import Project
 from ineq_core.errors import IneqError
-from ineq_core.warehouse.engine import BadData, Engine, MissingTable, QueryError
+from ineq_core.warehouse.engine import BadData, Engine, MissingTable, QueryError, Shape
 from ineq_core.warehouse.templates import Sql, translate
 
 # These hold for ineq's own connections only. Every step is one pass into a hash table; sources
@@ -30,7 +30,6 @@ _SETTINGS = {
     "DateStyle": "ISO",
     "extra_float_digits": "3",
 }
-_SELECTIVE_SCAN = "-- Selective scan."
 _TYPES = {
     pa.int32(): "integer",
     pa.int64(): "bigint",
@@ -174,12 +173,17 @@ class PostgresEngine(Engine):
             names = [column.name for column in cursor.description or ()]
             return pd.DataFrame.from_records(cursor.fetchall(), columns=names, coerce_float=True)
 
-    def _create(self, table: str, sql: str) -> None:
-        # Postgres's own parallel plans help a scan that keeps few rows, and slow a large grouping.
-        extra = self.workers - 1 if _SELECTIVE_SCAN in sql.partition("\n")[0] else 0
+    def _create(self, table: str, sql: str, shape: Shape) -> None:
+        settings = {
+            None: [],
+            # Postgres's own parallel plans help here, and slow a large grouping.
+            "selective": [f"max_parallel_workers_per_gather = {self.workers - 1}"],
+            # Sorted, one group's sums stay in the cache; hashed, each row waits for them.
+            "wide": ["enable_sort = on", "enable_hashagg = off"],
+        }[shape]
         self._execute(
-            f"set local max_parallel_workers_per_gather = {extra};"
-            f"create unlogged table {table} with (autovacuum_enabled = false) as {sql}\n;"
+            "".join(f"set local {setting};" for setting in settings)
+            + f"create unlogged table {table} with (autovacuum_enabled = false) as {sql}\n;"
             f"set local default_statistics_target = 5; analyze {table}"
         )
 

@@ -13,7 +13,7 @@ from pyspark.sql import DataFrame, SparkSession
 
 from ineq_core.config import Project
 from ineq_core.warehouse import files
-from ineq_core.warehouse.engine import BadData, Engine, MissingTable, QueryError
+from ineq_core.warehouse.engine import BadData, Engine, MissingTable, QueryError, Shape
 
 LOCAL_MEMORY_MB = 4096
 
@@ -104,7 +104,7 @@ class SparkEngine(Engine):
         rows = self._query(sql)
         return pd.DataFrame.from_records(rows.collect(), columns=rows.columns, coerce_float=True)
 
-    def _create(self, table: str, sql: str) -> None:
+    def _create(self, table: str, sql: str, shape: Shape) -> None:
         self._kept[table] = self._query(sql).localCheckpoint()
         self._kept[table].createOrReplaceTempView(table)
 

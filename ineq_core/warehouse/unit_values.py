@@ -1,4 +1,4 @@
-"""Each unit's totals and their powers, for several windows in one pass over the facts."""
+"""Each unit's totals, for several windows in one pass over the facts."""
 
 from dataclasses import dataclass
 from datetime import date
@@ -12,6 +12,7 @@ from ineq_core.warehouse.templates import Sql
 ROUNDING = -1e-9
 # Each metric takes two of a word's bits for its faults.
 MAX_METRICS_PER_VIEW = 30
+WIDE_FROM = 24
 
 
 @dataclass(frozen=True)
@@ -43,15 +44,18 @@ class View:
 
 
 def keep_unit_values(engine: Engine, sources: Sources, views: list[View]) -> Sql:
-    """A table of unit_id and, for view v: listed_v, faults_v, x_v_<metric> and y_v_<series>."""
+    """A table of unit_id and, for view v: listed_v, faults_v and x_v_<metric>."""
     columns = {column.name: column for view in views for column in view.columns}
     facts = [
         FactSource(source.rows, wanted)
         for source in sources.facts
         if (wanted := [column for column in source.columns if column.name in columns])
     ]
+    # Text sorts too slowly to gain from it.
+    wide = sum(len(view.columns) for view in views) >= WIDE_FROM
     return engine.keep(
         "unit_values",
+        "wide" if wide and sources.id_kinds == {"integer"} else None,
         sources=sources,
         facts=facts,
         columns=list(columns.values()),

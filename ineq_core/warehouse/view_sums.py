@@ -35,6 +35,12 @@ class ViewSums:
     """If set, the rows hold only counts."""
 
 
+def site_of_view(rows: pd.DataFrame, v: int) -> pd.DataFrame:
+    """One view's columns of site_sums.sql, for the units that it lists."""
+    own = rows.filter(regex=f"^(n$|v{v}_)").rename(columns=lambda name: name.removeprefix(f"v{v}_"))
+    return own[own["listed"].astype(bool)]
+
+
 def combine(
     views: list[ViewSums], fields: dict[int, Field]
 ) -> tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame]:

@@ -1,8 +1,8 @@
 -- The log as arrays of ids, split into buckets by unit. This one scan serves the census and
--- the fold.
+-- the fold. Incomplete rows are in no bucket.
 select
     period, variant, segment,
-    {{ unit_hash }} & {{ buckets - 1 }} as bucket,
+    case when complete then {{ unit_hash }} & {{ buckets - 1 }} end as bucket,
     array_agg(unit_id) as unit_ids
 from {{ exposures }} as exposures
 {% if passes > 1 %}

@@ -13,6 +13,13 @@ def upgrade() -> None:
             -- Set if the run covers every experiment due on this day, and so replaces the day.
             whole_day date,
             backfill boolean not null,
+            started_at timestamptz not null default clock_timestamp(),
+            settings_id text not null default '',
+            published boolean not null default false
+        );
+        -- Lets an interrupted backfill go on.
+        create table unfinished_backfills (
+            days daterange not null,
             started_at timestamptz not null default clock_timestamp()
         );
         -- What one task hands to the next.
