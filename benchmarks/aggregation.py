@@ -1,10 +1,14 @@
 """ineq's aggregation beside the literal plan, with equal sums asserted."""
 
+from functools import partial
+
 from benchmarks.harness import command, project_folder, row, timed, workspace
 from benchmarks.literal import assert_equal, literal_plan
 from benchmarks.workloads import FIRST_DAY, WORKLOADS
 from ineq_core.warehouse.aggregate import aggregate
 from ineq_core.warehouse.catalogue import read_catalogue
+
+UNREACHABLE_THRESHOLDS = "thresholds: {min_delta: 1, min_sitewide_delta: 1}"
 
 
 def side_by_side(folder, workload, engine):
@@ -32,8 +36,16 @@ def report(what, seconds, baseline, target):
 
 
 def _million(folder, workload, seconds, baseline):
-    whole, memory = timed(lambda: command(folder, "run", "--as-of", workload.last_day), runs=3)
-    report(f"the whole `ineq run` ({memory:.0f} MB)", whole, baseline, 4)
+    # One of these A/A experiments is flagged by chance, and a run dives into what it flags.
+    quiet = folder / "nothing-flagged.yaml"
+    quiet.write_text((folder / "postgres.yaml").read_text() + UNREACHABLE_THRESHOLDS)
+    for what, options in (
+        ("the whole `ineq run`", []),
+        ("with nothing flagged", ["--config", quiet]),
+    ):
+        run = partial(command, folder, "run", "--as-of", workload.last_day, *options)
+        whole, memory = timed(run, runs=3)
+        report(f"{what} ({memory:.0f} MB)", whole, baseline, 4)
     report("million, DuckDB", *side_by_side(folder, workload, "duckdb"), 3)
     on_spark, literal_on_spark = side_by_side(folder, workload, "spark")
     report("million, Spark", on_spark, literal_on_spark, 2)
