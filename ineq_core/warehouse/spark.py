@@ -1,5 +1,6 @@
 """Spark as the engine, by master URL or Spark Connect, over catalog tables or Parquet."""
 
+import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
 from urllib.parse import urlsplit
@@ -58,6 +59,9 @@ class SparkEngine(Engine):
         # A local session shares its context with the next, which would take seconds to start anew.
         if self.project.engine.master.startswith("sc://"):
             self._spark.stop()
+            # Its finaliser closes things that sessions share, so it must not run during the next.
+            del self._spark
+            gc.collect()
 
     def source_select(self, source: str) -> str:
         if files.is_path(source):
