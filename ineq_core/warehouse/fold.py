@@ -18,6 +18,7 @@ from ineq_core.warehouse.sources import Sources
 from ineq_core.warehouse.templates import Sql, union, values
 
 ROWS_PER_BUCKET = 400_000
+EXPERIMENTS_PER_WORD = 24
 MAX_SEARCH_SCANS = 64
 
 
@@ -44,7 +45,7 @@ class Log:
 class BundledLog(Log):
     """On Postgres: the same rows, copied once into arrays by bucket of units."""
 
-    def __init__(self, engine: Engine, sources: Sources, periods: Sql) -> None:
+    def __init__(self, engine: Engine, sources: Sources, periods: Sql, experiments: int) -> None:
         from ineq_core.warehouse.postgres import PostgresEngine
 
         assert isinstance(engine, PostgresEngine)
@@ -57,7 +58,11 @@ class BundledLog(Log):
         passes = math.ceil(
             (rows + 1) * (16 if integers else 48) / engine.project.engine.memory_mb / 2**20
         )
-        self.buckets = 2 ** max(rows // ROWS_PER_BUCKET, engine.workers - 1, passes).bit_length()
+        # No more buckets than the fold needs: filling many arrays at once misses the cache too.
+        per_word = rows // math.ceil((experiments + 1) / EXPERIMENTS_PER_WORD)
+        self.buckets = (
+            2 ** max(per_word // ROWS_PER_BUCKET, engine.workers - 1, passes).bit_length()
+        )
         shared = {
             "exposures": self.rows,
             "unit_hash": Sql(
@@ -71,7 +76,12 @@ class BundledLog(Log):
 
     def fold(self, slots: Sql) -> list[Sql]:
         engine = self.engine
-        shared = {"bundles": self.rows, "buckets": self.buckets, "slots": slots, "bundled": True}
+        shared = {
+            "bundles": self.rows,
+            "buckets": self.buckets,
+            "slots_table": slots,
+            "bundled": True,
+        }
         parts = engine.side_by_side(
             lambda n: engine.keep(
                 "postgres/fold_by_bucket", first=n, step=engine.workers, **shared
@@ -122,8 +132,10 @@ def _unreadable(engine: Engine, sources: Sources, experiments: list[Experiment])
 
 def _fold(engine: Engine, sources: Sources, experiments: list[Experiment]) -> Membership:
     sound = {audit: each for audit, each in enumerate(experiments) if not each.problem}
-    kind = BundledLog if engine.dialect == "postgres" else Log
-    log = kind(engine, sources, periods_table(engine, sources, sound))
+    periods = periods_table(engine, sources, sound)
+    log = Log(engine, sources, periods)
+    if engine.dialect == "postgres":
+        log = BundledLog(engine, sources, periods, len(sound))
 
     labels = defaultdict(list)
     census = engine.select("census", log=log.rows, bundled=log.bundled, limit=MAX_LABELS + 1)

@@ -1,10 +1,17 @@
--- The fold, one bucket of units at a time. A bucket's hash table fits the processor's cache;
--- over all units at once, Postgres spends most of the fold waiting for memory.
+-- The fold, one word and one bucket of units at a time. Their hash table fits the processor's
+-- cache; over all units at once, Postgres spends most of the fold waiting for memory.
 {% set log %}
-(select period, variant, segment, unit_ids from {{ bundles }} as bundles where bundles.bucket = buckets.bucket)
+(select period, variant, segment, unit_ids from {{ bundles }} as bundles where bundles.bucket = parts.bucket)
+{% endset %}
+{% set slots %}
+(select * from {{ slots_table }} as slots where slots.word = parts.word)
 {% endset %}
 select folded.*
-from generate_series({{ first }}, {{ buckets - 1 }}, {{ step }}) as buckets (bucket),
+from (
+    select word, generate_series({{ first }}, {{ buckets - 1 }}, {{ step }}) as bucket
+    from (select distinct word from {{ slots_table }} as slots) as words
+) as parts,
 lateral (
 {% include "fold.sql" %}
+
 ) as folded
