@@ -1,8 +1,10 @@
 """One audited company, copies of it, the app and a real browser."""
 
+import os
 import secrets
 import shutil
 from contextlib import contextmanager
+from pathlib import Path
 
 import pytest
 from playwright.sync_api import sync_playwright
@@ -62,6 +64,9 @@ def browser():
     """The Chromium on PATH, or else the one from `playwright install chromium`."""
     installed = shutil.which("chromium") or shutil.which("google-chrome")
     with sync_playwright() as playwright:
+        present = installed or Path(playwright.chromium.executable_path).exists()
+        if not present and not os.environ.get("CI"):
+            pytest.skip("No Chromium: put it on PATH, or run `playwright install chromium`.")
         yield playwright.chromium.launch(executable_path=installed)
 
 
