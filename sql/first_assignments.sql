@@ -1,6 +1,7 @@
 -- One row for each experiment and unit: its first assignment, and what followed.
 -- Another arm is a move from the first ramp on. Before that, or at the very moment of the first
 -- assignment, it is a crossover.
+{% from "macros.sql" import fenced, slot_of_row %}
 with seen as (
     select
         slots.audit, log.unit_id, slots.word, slots.arm, slots.phase, log.assigned_at,
@@ -8,11 +9,11 @@ with seen as (
         first_value(slots.stratum) over history as first_stratum,
         first_value(slots.arm) over history as first_arm,
         first_value(slots.bits) over history as first_bits
-    from {{ exposures }} as log
+    from {{ fenced(exposures) }} as log
     {% if only %}
     join {{ only }} as wanted on wanted.unit_id = log.unit_id and wanted.audit = log.audit
     {% endif %}
-    join {{ slots }} as slots using (period, variant, segment)
+    join {{ slots }} as slots on {{ slot_of_row() }}
     where log.complete
     window history as (
         partition by slots.audit, log.unit_id

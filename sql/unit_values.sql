@@ -7,22 +7,12 @@
 {% if view.opens > opens and view.closes < closes %} and{% endif %}
 {% if view.closes < closes %} day < {{ view.closes }}{% endif %}){% endif %}
 {% endmacro %}
-with facts as (
-    {% for source in facts %}
-    {% if not loop.first %}union all{% endif %}
-
-    select unit_id, {% if views | length > 1 %}cast(day as date) as day, {% endif %}0 as listed
-        {%- for column in columns %},
-        {% if column not in source.columns %}cast(null as {{ column.type }})
-        {%- elif column.exact %}{{ column.name }}
-        {%- else %}cast({{ column.name }} as double precision){% endif %} as {{ column.name }}
-        {%- endfor %}
-
-    from {{ source.rows }} as source
-    where day >= {{ opens }} and day < {{ closes }}
-    {% endfor %}
-    {% if facts %}union all{% endif %}
-
+{% macro listed(view) %}
+sum(listed){% if view.closes < closes %} filter (where day is null or day < {{ view.closes }}){% endif %}
+{% endmacro %}
+{# DuckDB builds a hash table for each branch of a union, and Postgres one more for a join. #}
+{% set joined = dialect == "duckdb" and facts %}
+with listings as (
     select unit_id, {% if views | length > 1 %}cast(joined_on as date) as day, {% endif %}1 as listed
         {%- for column in columns %}, cast(null as {{ column.type }}) as {{ column.name }}{% endfor %}
 
@@ -34,11 +24,31 @@ with facts as (
     where false
     {% endif %}
 ),
+facts as (
+    {% for source in facts %}
+    {% if not loop.first %}union all{% endif %}
+
+    select unit_id, {% if views | length > 1 %}cast(day as date) as day, {% endif %}cast(null as integer) as listed
+        {%- for column in columns %},
+        {% if column not in source.columns %}cast(null as {{ column.type }})
+        {%- elif column.exact %}{{ column.name }}
+        {%- else %}cast({{ column.name }} as double precision){% endif %} as {{ column.name }}
+        {%- endfor %}
+
+    from {{ source.rows }} as source
+    where day >= {{ opens }} and day < {{ closes }}
+        {% if source.columns | length == 1 %}and {{ source.columns[0].name }} <> 0{% endif %}
+
+    {% endfor %}
+    {% if not joined %}
+    {% if facts %}union all {% endif %}select * from listings
+    {% endif %}
+),
 totals as (
     select unit_id
-        {%- for view in views %},
+        {%- for view in views %}
         {% set v = loop.index0 %}
-        sum(listed){% if view.closes < closes %} filter (where day is null or day < {{ view.closes }}){% endif %} as listed_{{ v }}
+        {% if not joined %}, {{ listed(view) }} as listed_{{ v }}{% endif %}
         {%- for column in view.columns %},
         cast(sum({{ column.name }}){{ within(view) }} as double precision) as total_{{ v }}_{{ loop.index0 }}
         {%- endfor %}
@@ -73,3 +83,12 @@ select unit_id
     {%- endfor %}
 
 from totals
+{% if joined %}
+full join (
+    select unit_id{% for view in views %}, {{ listed(view) }} as listed_{{ loop.index0 }}{% endfor %}
+
+    from listings
+    where unit_id is not null
+    group by unit_id
+) as listed using (unit_id)
+{% endif %}

@@ -11,7 +11,7 @@ from ineq_core.audit.impacts import estimate
 from ineq_core.audit.strata import Design
 from ineq_core.steps.workspace import Workspace
 from ineq_core.warehouse.aggregate import aggregate
-from ineq_core.warehouse.enrolment import enrolment
+from ineq_core.warehouse.first_assignments import daily_enrolment
 
 progress = logging.getLogger("ineq.progress")
 
@@ -47,8 +47,8 @@ def _with_daily_splits(
     if mismatched.empty:
         return checks
     with workspace.warehouse() as (engine, sources):
-        enrolled = enrolment(engine, sources, {n: designs[n] for n in mismatched["audit"].tolist()})
-        daily = dict(list(engine.select("daily_enrolment", enrolment=enrolled).groupby("audit")))
+        wanted = {audit: designs[audit] for audit in mismatched["audit"].tolist()}
+        daily = dict(list(daily_enrolment(engine, sources, wanted).groupby("audit")))
     for row, audit in mismatched["audit"].to_dict().items():
         if audit in daily:
             days = sample_ratio.by_day(designs[audit], daily[audit], workspace.project.thresholds)

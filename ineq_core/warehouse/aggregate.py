@@ -20,7 +20,7 @@ from ineq_core.warehouse.source_health import attribute_conflicts, source_days
 from ineq_core.warehouse.sources import MetricColumn, Sources
 from ineq_core.warehouse.templates import Sql, values
 from ineq_core.warehouse.unit_values import MAX_METRICS_PER_VIEW, View, keep_unit_values
-from ineq_core.warehouse.view_sums import ViewSums, combine, site_of_view
+from ineq_core.warehouse.view_sums import Columns, ViewSums, columns_of, combine, site_of_view
 
 progress = logging.getLogger("ineq.progress")
 
@@ -40,11 +40,14 @@ def aggregate(engine: Engine, sources: Sources, experiments: list[Experiment]) -
     days: list[pd.DataFrame] = []
     sums: list[ViewSums] = []
 
-    def read_facts() -> None:
+    def read_log() -> None:
+        plan.fold(experiments)
+        # Nothing waits for the days, so they come last.
         days.append(source_days(engine, sources, list(windows)))
-        sums.extend(plan.sum_windows(windows))
 
-    engine.side_by_side(lambda task: task(), [lambda: plan.fold(experiments), read_facts])
+    engine.side_by_side(
+        lambda task: task(), [lambda: sums.extend(plan.sum_windows(windows)), read_log]
+    )
     units, power_sums, series = combine(sums, plan.members.fields)
     repeated = series["repeated"].gt(0).any()
     conflicts = attribute_conflicts(engine, sources, list(windows)) if repeated else {}
@@ -140,31 +143,28 @@ class _Plan:
             ViewSums(view, arms[v], sites[v] if sites else None) for v, view in enumerate(views)
         ]
 
-    def _sum_site(self, views: list[View], unit_values: Sql) -> list[pd.DataFrame]:
+    def _sum_site(self, views: list[View], unit_values: Sql) -> list[Columns]:
         if not self.sources.units:
             return []
-        rows = self.engine.select("site_sums", views=views, unit_values=unit_values)
+        rows = columns_of(self.engine.select("site_sums", views=views, unit_values=unit_values))
         return [site_of_view(rows, v) for v in range(len(views))]
 
-    def _sum_arms(self, view: View, v: int, unit_values: Sql) -> list[pd.DataFrame]:
+    def _sum_arms(self, view: View, v: int, unit_values: Sql) -> list[Columns]:
         engine = self.engine
         shared = {"view": view, "v": v, "unit_values": unit_values}
 
-        def sum_packs(packs: list[list[packing.Field]]) -> pd.DataFrame:
-            masks = [(pack[0].word, sum(field.mask for field in pack)) for pack in packs]
+        def sum_packs(packs: list[packing.Pack]) -> pd.DataFrame:
+            rows = packing.mask_rows(packs, self.members.units)
             words: dict[int, int] = defaultdict(int)
-            for word, mask in masks:
-                words[word] |= mask
+            for word, masks in rows:
+                words[word] |= sum(masks)
             return engine.select(
                 "power_sums",
                 members=self.members.rows,
                 words=list(words.items()),
-                packs=values((number, *mask) for number, mask in enumerate(masks)),
-                fields=values(
-                    (field.audit, number, field.mask)
-                    for number, pack in enumerate(packs)
-                    for field in pack
-                ),
+                packs=values((word, sum(masks), *masks) for word, masks in rows),
+                packs_per_row=len(rows[0][1]),
+                fields=values((f.audit, f.word, f.mask) for pack in packs for f in pack),
                 **shared,
             )
 
@@ -173,7 +173,7 @@ class _Plan:
         parts = engine.workers if engine.dialect == "postgres" else 1
         size = max(2, -(-len(packs) // parts))
         shares = [packs[first : first + size] for first in range(0, len(packs), size)]
-        return engine.side_by_side(sum_packs, shares)
+        return [columns_of(rows) for rows in engine.side_by_side(sum_packs, shares)]
 
 
 def metric_groups(sources: Sources) -> Iterator[list[MetricColumn]]:

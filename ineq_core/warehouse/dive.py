@@ -39,8 +39,7 @@ def sum_subjects(engine: Engine, sources: Sources, subjects: list[Subject]) -> l
     """The sums of each subject, in order."""
     designs = {subject.audit: subject.design for subject in subjects}
     audits = {key: audit for audit, key in enumerate(designs)}
-    analysed = enrolment(engine, sources, dict(enumerate(designs.values())))
-    enrolled = engine.keep("dive/enrolled", enrolment=analysed)
+    enrolled = enrolment(engine, sources, dict(enumerate(designs.values())))
     sources = _narrowed(engine, sources, enrolled)
 
     def keep_attributes() -> Sql | None:
@@ -129,7 +128,7 @@ def _units(
         views += [View(window, columns, [None] * len(columns), []) for window in windows]
     facts_only = copy(sources)
     facts_only.units = None
-    unit_values = keep_unit_values(engine, facts_only, views)
+    unit_values = keep_unit_values(engine, facts_only, views, "selective")
     rows = [
         {
             "subject": number,

@@ -1,24 +1,22 @@
 """Folds the assignment log into a few bits per unit and experiment."""
 
-import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 
 from ineq_core.audit.experiment import Experiment
 from ineq_core.audit.strata import MAX_LABELS, Design, Label
+from ineq_core.warehouse.bundles import Bundles
 from ineq_core.warehouse.engine import BadData, Engine, QueryError
-from ineq_core.warehouse.enrolment import (
-    PERIODS_PER_AUDIT,
-    first_assignments,
-    periods_table,
-    slots_table,
-)
+from ineq_core.warehouse.first_assignments import first_assignments, slots_table
+from ineq_core.warehouse.log import PERIODS_PER_AUDIT, Log
 from ineq_core.warehouse.packing import Field, lay_out
+from ineq_core.warehouse.postgres import PostgresEngine
 from ineq_core.warehouse.sources import Sources
 from ineq_core.warehouse.templates import Sql, union, values
 
-ROWS_PER_BUCKET = 400_000
-EXPERIMENTS_PER_WORD = 24
+# The rows from which Postgres gains by bundling a log: sooner if that also saves the census's scan.
+BUNDLE_FROM = 1_000_000
+BUNDLE_FOR_CENSUS_FROM = 100_000
 MAX_SEARCH_SCANS = 64
 
 
@@ -28,68 +26,8 @@ class Membership:
     fields: dict[int, Field]
     rows: Sql
     """unit_id, word, bits."""
-
-
-class Log:
-    """The audited experiments' assignments, read where they are."""
-
-    def __init__(self, engine: Engine, sources: Sources, periods: Sql) -> None:
-        self.engine = engine
-        self.rows = engine.subquery("exposures", sources=sources, periods=periods)
-        self.bundled = False
-
-    def fold(self, slots: Sql) -> list[Sql]:
-        return [self.engine.keep("fold", log=self.rows, slots=slots, bundled=False)]
-
-
-class BundledLog(Log):
-    """On Postgres: the same rows, copied once into arrays by bucket of units."""
-
-    def __init__(self, engine: Engine, sources: Sources, periods: Sql, experiments: int) -> None:
-        from ineq_core.warehouse.postgres import PostgresEngine
-
-        assert isinstance(engine, PostgresEngine)
-        super().__init__(engine, sources, periods)
-        rows = engine.estimated_rows(
-            engine.subquery("postgres/log_size", sources=sources, periods=periods)
-        )
-        integers = sources.id_kinds == {"integer"}
-        # Postgres cannot spill a growing array to disk, so a log too large for memory takes passes.
-        passes = math.ceil(
-            (rows + 1) * (16 if integers else 48) / engine.project.engine.memory_mb / 2**20
-        )
-        # No more buckets than the fold needs: filling many arrays at once misses the cache too.
-        per_word = rows // math.ceil((experiments + 1) / EXPERIMENTS_PER_WORD)
-        self.buckets = (
-            2 ** max(per_word // ROWS_PER_BUCKET, engine.workers - 1, passes).bit_length()
-        )
-        shared = {
-            "exposures": self.rows,
-            "unit_hash": Sql(
-                "hashint8(unit_id)" if integers else "hashtext(cast(unit_id as text))"
-            ),
-            "buckets": self.buckets,
-            "passes": passes,
-        }
-        self.rows = engine.keep_bundles([shared | {"this_pass": n} for n in range(passes)])
-        self.bundled = True
-
-    def fold(self, slots: Sql) -> list[Sql]:
-        engine = self.engine
-        shared = {
-            "bundles": self.rows,
-            "buckets": self.buckets,
-            "slots_table": slots,
-            "bundled": True,
-        }
-        parts = engine.side_by_side(
-            lambda n: engine.keep(
-                "postgres/fold_by_bucket", first=n, step=engine.workers, **shared
-            ),
-            range(engine.workers),
-        )
-        engine.drop(self.rows)
-        return parts
+    units: Counter[int]
+    """How many of the rows each word has."""
 
 
 def fold_assignments(engine: Engine, sources: Sources, experiments: list[Experiment]) -> Membership:
@@ -118,8 +56,7 @@ def _unreadable(engine: Engine, sources: Sources, experiments: list[Experiment])
     for _ in range(MAX_SEARCH_SCANS):
         group = suspects.pop()
         try:
-            periods = periods_table(engine, sources, dict(enumerate(group)))
-            engine.select("census", log=Log(engine, sources, periods).rows, bundled=False, limit=1)
+            Log(engine, sources, dict(enumerate(group))).census(limit=1)
         except BadData as error:
             if len(group) > 1:
                 suspects += [group[: len(group) // 2], group[len(group) // 2 :]]
@@ -130,29 +67,50 @@ def _unreadable(engine: Engine, sources: Sources, experiments: list[Experiment])
     return {}
 
 
+def fold_designs(engine: Engine, sources: Sources, designs: dict[int, Design]) -> Membership:
+    """Folds the assignments of designs that an audit has already found."""
+    log = Log(engine, sources, {audit: each.experiment for audit, each in designs.items()})
+    return _membership(engine, sources, _readable(log, BUNDLE_FROM), designs)
+
+
 def _fold(engine: Engine, sources: Sources, experiments: list[Experiment]) -> Membership:
     sound = {audit: each for audit, each in enumerate(experiments) if not each.problem}
-    periods = periods_table(engine, sources, sound)
-    log = Log(engine, sources, periods)
-    if engine.dialect == "postgres":
-        log = BundledLog(engine, sources, periods, len(sound))
-
+    log = _readable(Log(engine, sources, sound), BUNDLE_FOR_CENSUS_FROM)
     labels = defaultdict(list)
-    census = engine.select("census", log=log.rows, bundled=log.bundled, limit=MAX_LABELS + 1)
-    for period, *label in census.itertuples(index=False):
+    for period, *label in log.census(MAX_LABELS + 1).itertuples(index=False):
         audit, phase = divmod(period, PERIODS_PER_AUDIT)
         labels[audit].append(Label(phase, *label))
-    designs = [Design.of(each, labels[audit]) for audit, each in enumerate(experiments)]
+    designs = {audit: Design.of(each, labels[audit]) for audit, each in enumerate(experiments)}
+    return _membership(engine, sources, log, designs)
 
+
+def _readable(log: Log, bundle_from: int) -> Log | Bundles:
+    engine = log.engine
+    if not isinstance(engine, PostgresEngine):
+        return log
+    size = engine.subquery("postgres/log_size", sources=log.sources, periods=log.periods)
+    rows = engine.estimated_rows(size)
+    return Bundles(engine, log, rows) if rows > bundle_from else log
+
+
+def _membership(
+    engine: Engine, sources: Sources, log: Log | Bundles, designs: dict[int, Design]
+) -> Membership:
     fields = lay_out(designs)
     parts = log.fold(slots_table(engine, list(fields.values())))
-    if ordered := [field for field in fields.values() if field.ordered]:
-        parts.append(_resolve_conflicts(engine, sources, ordered, union(parts)))
-    return Membership(designs, fields, union(parts))
+    units: Counter[int] = Counter()
+    disagreements: dict[int, int] = defaultdict(int)
+    for words in engine.side_by_side(lambda part: engine.select("words", members=part), parts):
+        for word, count, pairs in words.itertuples(index=False):
+            units[word] += count
+            disagreements[word] |= pairs
+    if unsettled := [f for f in fields.values() if disagreements[f.word] & f.ordered_rails]:
+        parts.append(_resolve_conflicts(engine, sources, unsettled, union(parts)))
+    return Membership(list(designs.values()), fields, union(parts), units)
 
 
 def _resolve_conflicts(engine: Engine, sources: Sources, fields: list[Field], members: Sql) -> Sql:
-    rails = values((field.audit, field.word, field.rails) for field in fields)
+    rails = values((field.audit, field.word, field.ordered_rails) for field in fields)
     conflicts = engine.keep("conflicts", "selective", members=members, fields=rails)
     return engine.keep(
         "resolved",

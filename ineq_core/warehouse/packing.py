@@ -6,7 +6,8 @@ disagree leave some pair at 11. A phase is a run of ones, longer for earlier pha
 `bit_or` keeps the first.
 """
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -17,7 +18,7 @@ WORD_BITS = 63
 # Past this many ramps a run of ones is too wide, and the phase is written like an arm.
 MAX_RUN = 16
 # A pack's table of cells should stay in the processor's cache.
-MAX_CELLS = 8192
+MAX_CELLS = 1024
 
 
 class Place(NamedTuple):
@@ -37,11 +38,6 @@ class Field:
     shift: int = 0
 
     @cached_property
-    def ordered(self) -> bool:
-        """Whether a unit's first assignment matters. If not, any disagreement is a crossover."""
-        return len(self.design.strata) > 1 or bool(self.design.experiment.ramps)
-
-    @cached_property
     def _segments(self) -> dict[str, int]:
         names = sorted({stratum.segment for stratum in self.design.strata})
         return {name: number for number, name in enumerate(names)}
@@ -52,14 +48,17 @@ class Field:
         return ramps if ramps <= MAX_RUN else 0
 
     @cached_property
+    def _arm_digits(self) -> int:
+        return (len(self.design.experiment.variants) - 1).bit_length()
+
+    @cached_property
     def _digits(self) -> int:
-        experiment = self.design.experiment
-        phases = 1 if self._run else len(experiment.ramps) + 1
-        return (len(experiment.variants) * len(self._segments) * phases - 1).bit_length()
+        phases = 1 if self._run else len(self.design.experiment.ramps) + 1
+        return self._arm_digits + (len(self._segments) * phases - 1).bit_length()
 
     @cached_property
     def width(self) -> int:
-        return 2 * self._digits + self._run + 2 * self.ordered
+        return 2 * self._digits + self._run + 2 * bool(self.ordered_rails)
 
     @property
     def mask(self) -> int:
@@ -69,6 +68,15 @@ class Field:
     def rails(self) -> int:
         """The lower bit of each pair."""
         return (4**self._digits - 1) // 3 << self.shift
+
+    @cached_property
+    def ordered_rails(self) -> int:
+        """The pairs whose disagreement only the order of the assignments can settle.
+
+        With no ramp, two arms make a crossover whichever came first.
+        """
+        unordered = 0 if self.design.experiment.ramps else self._arm_digits
+        return self.rails & -1 << self.shift + 2 * unordered
 
     @property
     def moved(self) -> int:
@@ -81,28 +89,29 @@ class Field:
     def bits(self, slot: Slot) -> int:
         phase, segment = slot.label.phase, self.design.strata[slot.stratum].segment
         number = (0 if self._run else phase) * len(self._segments) + self._segments[segment]
-        number = number * len(self.design.experiment.variants) + slot.arm
+        number = number << self._arm_digits | slot.arm
         pairs = sum((1 + (number >> digit & 1)) << 2 * digit for digit in range(self._digits))
         run = 2 ** (self._run - phase) - 1 if self._run else 0
         return (pairs | run << 2 * self._digits) << self.shift
 
     @cached_property
     def places(self) -> dict[int, Place]:
-        """What each value of the field means. Others are conflicts, resolved in further rows."""
+        """What each value of the field means. Others are disagreements."""
         places = {self.bits(slot): Place(slot.stratum, slot.arm) for slot in self.design.slots}
-        if self.ordered:
+        if self.ordered_rails:
             places |= {bits | self.moved: Place(*place[:2], True) for bits, place in places.items()}
             places[self.crossover] = CROSSOVER
         return places
 
     def place(self, bits: int) -> Place | None:
-        return self.places.get(bits, None if self.ordered else CROSSOVER)
+        """None for a unit that has a further row, which settles its place."""
+        return None if bits & bits >> 1 & self.ordered_rails else self.places.get(bits, CROSSOVER)
 
 
-def lay_out(designs: list[Design]) -> dict[int, Field]:
+def lay_out(designs: dict[int, Design]) -> dict[int, Field]:
     """A field for each design that has assignments. Those of one window lie together."""
     fields, word, shift = {}, 0, 0
-    for audit in sorted(range(len(designs)), key=lambda audit: designs[audit].experiment.window):
+    for audit in sorted(designs, key=lambda audit: designs[audit].experiment.window):
         if designs[audit].slots:
             width = Field(audit, designs[audit]).width
             if shift + width > WORD_BITS:
@@ -112,9 +121,12 @@ def lay_out(designs: list[Design]) -> dict[int, Field]:
     return fields
 
 
-def packs(fields: list[Field]) -> Iterator[list[Field]]:
+Pack = list[Field]
+
+
+def packs(fields: list[Field]) -> Iterator[Pack]:
     """Runs of fields in one word, whose values combine into few enough cells."""
-    pack: list[Field] = []
+    pack: Pack = []
     cells = 1
     for field in sorted(fields, key=lambda field: (field.word, len(field.design.slots))):
         values = len(field.design.slots) + 1
@@ -125,3 +137,20 @@ def packs(fields: list[Field]) -> Iterator[list[Field]]:
         cells *= values
     if pack:
         yield pack
+
+
+def mask_rows(packs: list[Pack], units: Mapping[int, int]) -> list[tuple[int, list[int]]]:
+    """Words with the masks of the packs that are summed together, padded to one length.
+
+    Packs of a word share their work on a unit's row, but then all take every row. That pays if
+    most of the word's `units` are in most of them.
+    """
+    masks = [(pack[0].word, sum(field.mask for field in pack)) for pack in packs]
+    by_word = defaultdict(list)
+    for word, mask in masks:
+        by_word[word].append(mask)
+    length = max(map(len, by_word.values()))
+    logged = sum(slot.label.complete for pack in packs for f in pack for slot in f.design.slots)
+    if logged < length * sum(units[word] for word in by_word):
+        return [(word, [mask]) for word, mask in masks]
+    return [(word, row + [0] * (length - len(row))) for word, row in by_word.items()]

@@ -26,6 +26,8 @@ _SETTINGS = {
     "enable_mergejoin": "off",
     "enable_sort": "off",
     "max_parallel_workers_per_gather": "0",
+    # A shared hash table lives in /dev/shm, of which a container often has only 64 MB.
+    "enable_parallel_hash": "off",
     "hash_mem_multiplier": "1",
     "DateStyle": "ISO",
     "extra_float_digits": "3",

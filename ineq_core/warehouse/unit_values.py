@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import date
 
 from ineq_core.audit.experiment import Window
-from ineq_core.warehouse.engine import Engine
+from ineq_core.warehouse.engine import Engine, Shape
 from ineq_core.warehouse.sources import FactSource, MetricColumn, Sources
 from ineq_core.warehouse.templates import Sql
 
@@ -43,7 +43,9 @@ class View:
         return View(self.window, self.columns[metrics], self.caps[metrics], self.audits)
 
 
-def keep_unit_values(engine: Engine, sources: Sources, views: list[View]) -> Sql:
+def keep_unit_values(
+    engine: Engine, sources: Sources, views: list[View], shape: Shape = None
+) -> Sql:
     """A table of unit_id and, for view v: listed_v, faults_v and x_v_<metric>."""
     columns = {column.name: column for view in views for column in view.columns}
     facts = [
@@ -55,7 +57,7 @@ def keep_unit_values(engine: Engine, sources: Sources, views: list[View]) -> Sql
     wide = sum(len(view.columns) for view in views) >= WIDE_FROM
     return engine.keep(
         "unit_values",
-        "wide" if wide and sources.id_kinds == {"integer"} else None,
+        "wide" if wide and sources.id_kinds == {"integer"} else shape,
         sources=sources,
         facts=facts,
         columns=list(columns.values()),

@@ -1,4 +1,8 @@
-"""Decodes the wide rows that the SQL returns into the long tables of `Totals`."""
+"""Decodes the wide rows that the SQL returns into the long tables of `Totals`.
+
+It works on arrays: with a view for each window and group of metrics, frames would cost more than
+the SQL does.
+"""
 
 from dataclasses import dataclass
 
@@ -9,36 +13,41 @@ from ineq_core.stats.sums import SUM_NAMES
 from ineq_core.warehouse.packing import Field
 from ineq_core.warehouse.unit_values import View
 
+Columns = dict[str, np.ndarray]
+
 _ARM = ["audit", "stratum", "arm"]
-_SERIES = ["audit", "metric", "epsilon"]
 _SITE = ["n", "active", "x", "y", "faulty"]
+_SERIES_KEY: dict[str, type] = {"audit": int, "metric": str, "epsilon": float}
+_SERIES_NUMBERS = ["negative", "invalid", "cap", "listed", "repeated"]
 _UNITS: dict[str, type] = dict.fromkeys([*_ARM, "n", "moved"], int)
-_SUMS = {"audit": int, "metric": str, "epsilon": float, "stratum": int, "arm": int}
-_SERIES_NUMBERS = [
-    "negative",
-    "invalid",
-    "cap",
-    "listed",
-    "repeated",
-    *(f"site_{n}" for n in _SITE),
-]
+_SUMS = _SERIES_KEY | {"stratum": int, "arm": int} | dict.fromkeys(SUM_NAMES, float)
+_SERIES = (
+    _SERIES_KEY
+    | dict.fromkeys([*_SERIES_NUMBERS, *(f"site_{name}" for name in _SITE)], float)
+    | {"error": object}
+)
 
 
 @dataclass(frozen=True)
 class ViewSums:
     view: View
-    arms: list[pd.DataFrame]
+    arms: list[Columns]
     """Rows of power_sums.sql."""
-    site: pd.DataFrame | None
+    site: Columns | None
     """Rows of site_sums.sql."""
     error: str | None = None
     """If set, the rows hold only counts."""
 
 
-def site_of_view(rows: pd.DataFrame, v: int) -> pd.DataFrame:
+def columns_of(rows: pd.DataFrame) -> Columns:
+    return {str(name): column.to_numpy() for name, column in rows.items()}
+
+
+def site_of_view(rows: Columns, v: int) -> Columns:
     """One view's columns of site_sums.sql, for the units that it lists."""
-    own = rows.filter(regex=f"^(n$|v{v}_)").rename(columns=lambda name: name.removeprefix(f"v{v}_"))
-    return own[own["listed"].astype(bool)]
+    prefix = f"v{v}_"
+    own = {name.removeprefix(prefix): rows[name] for name in rows if name.startswith(prefix)}
+    return _where(own | {"n": rows["n"]}, own["listed"].astype(bool))
 
 
 def combine(
@@ -47,70 +56,94 @@ def combine(
     """The `units`, `sums` and `series` of `Totals`."""
     units, sums, series = [], [], []
     for each in views:
-        found = [rows for rows in each.arms if len(rows)]
+        found = [rows for rows in each.arms if len(rows["n"])]
         if not found:
             continue
-        rows = _placed(pd.concat(found, ignore_index=True), fields)
-        units.append(rows.groupby(_ARM, as_index=False)[["n", "moved"]].sum())
-        analysed = _long(rows[rows["arm"] >= 0], each.view, [*_ARM, "listed"])
-        sums.append(analysed.groupby(list(_SUMS), as_index=False)[SUM_NAMES].sum())
+        rows = _placed(
+            {name: np.concatenate([t[name] for t in found]) for name in found[0]}, fields
+        )
+        units.append(_summed(rows, _ARM, ["n", "moved"]))
+        analysed = _where(rows, rows["arm"] >= 0)
+        analysed |= _by_series(analysed, each.view)
+        sums.append(_long(_summed(analysed, _ARM, SUM_NAMES), each.view))
         series.append(_series(analysed, each))
-    return (
-        # Every view of an experiment counts the same units.
-        _stacked(units, _UNITS).drop_duplicates(_ARM, ignore_index=True),
-        _stacked(sums, _SUMS | dict.fromkeys(SUM_NAMES, float)),
-        _stacked(
-            series,
-            {name: _SUMS[name] for name in _SERIES}
-            | dict.fromkeys(_SERIES_NUMBERS, float)
-            | {"error": object},
-        ),
-    )
+    # Every view of an experiment counts the same units.
+    counts = _frame(units, _UNITS).drop_duplicates(_ARM, ignore_index=True)
+    return counts, _frame(sums, _SUMS), _frame(series, _SERIES)
 
 
-def _stacked(tables: list[pd.DataFrame], types: dict[str, type]) -> pd.DataFrame:
-    table = pd.concat(tables, ignore_index=True) if tables else pd.DataFrame()
-    return table.reindex(columns=list(types)).astype(types)
+def _frame(tables: list[Columns], types: dict[str, type]) -> pd.DataFrame:
+    def column(name: str) -> pd.Series:
+        parts = [table[name] for table in tables]
+        return pd.Series(np.concatenate(parts) if parts else [], dtype=types[name])
+
+    return pd.DataFrame({name: column(name) for name in types})
 
 
-def _placed(rows: pd.DataFrame, fields: dict[int, Field]) -> pd.DataFrame:
+def _where(rows: Columns, kept: np.ndarray) -> Columns:
+    return {name: column[kept] for name, column in rows.items()}
+
+
+def _summed(rows: Columns, keys: list[str], names: list[str]) -> Columns:
+    groups, group_of = np.unique([rows[key] for key in keys], axis=1, return_inverse=True)
+    table = dict(zip(keys, groups, strict=True))
+    for name in names:
+        table[name] = np.zeros((groups.shape[1], *rows[name].shape[1:]), rows[name].dtype)
+        np.add.at(table[name], group_of.ravel(), rows[name])
+    return table
+
+
+def _placed(rows: Columns, fields: dict[int, Field]) -> Columns:
     codes = zip(rows["audit"].tolist(), rows["bits"].tolist(), strict=True)
     places = [fields[audit].place(bits) for audit, bits in codes]
-    rows = rows[[place is not None for place in places]].reset_index(drop=True)
+    rows = _where(rows, np.array([place is not None for place in places]))
     stratum, arm, moved = np.array([place for place in places if place], int).reshape(-1, 3).T
-    decoded = pd.DataFrame({"stratum": stratum, "arm": arm, "moved": moved * rows["n"]})
-    return pd.concat([rows, decoded], axis=1)
+    return rows | {"stratum": stratum, "arm": arm, "moved": moved * rows["n"]}
 
 
-def _long(rows: pd.DataFrame, view: View, keys: list[str]) -> pd.DataFrame:
-    """A row for each row and series, with the sums and the counts of faulty units."""
-    positions, epsilons = (np.array(column) for column in zip(*view.series, strict=True))
-    titles = np.array([column.title for column in view.columns], dtype=object)
-    table = {name: np.repeat(rows[name].to_numpy(), len(positions)) for name in [*keys, "n"]}
-    table["metric"] = np.tile(titles[positions], len(rows))
-    table["epsilon"] = np.tile(epsilons, len(rows))
-    for name in SUM_NAMES[1:]:
-        wide = rows.reindex(columns=[f"{name}_{number}" for number in range(len(positions))])
-        table[name] = np.nan_to_num(wide.to_numpy(float).ravel())
-    faults = (rows["faults"].to_numpy(np.int64)[:, None] >> 2 * positions & 3).ravel()
-    table["negative"], table["invalid"] = table["n"] * (faults == 1), table["n"] * (faults == 2)
-    table["faulty"] = table["n"] * (faults > 0)
-    return pd.DataFrame(table)
-
-
-def _series(analysed: pd.DataFrame, each: ViewSums) -> pd.DataFrame:
-    view = each.view
-    series = analysed.groupby(_SERIES)[["negative", "invalid"]].sum()
-    if each.site is not None:
-        # An analysed unit that `units` lacks is part of the site all the same.
-        unlisted = analysed[~analysed["listed"].astype(bool)].groupby(_SERIES)[_SITE].sum()
-        listed = _long(each.site, view, []).groupby(_SERIES[1:])[_SITE].sum()
-        site = unlisted.reindex(series.index, fill_value=0) + listed.reindex(
-            series.index.droplevel("audit"), fill_value=0
-        ).to_numpy(float)
-        series = series.join(site.add_prefix("site_")).assign(
-            listed=each.site["n"].sum(), repeated=each.site["repeated"].sum()
+def _by_series(rows: Columns, view: View) -> Columns:
+    """The sums and the counts of faulty units, each with a column for each series."""
+    positions = np.array([position for position, _ in view.series])
+    absent = np.zeros(len(rows["n"]))
+    table = {
+        name: np.nan_to_num(
+            np.array([rows.get(f"{name}_{s}", absent) for s in range(len(positions))], float).T
         )
-    series = series.reset_index()
-    caps = {column.title: cap for column, cap in zip(view.columns, view.caps, strict=True)}
-    return series.assign(cap=series["metric"].map(caps), error=each.error)
+        for name in SUM_NAMES[1:]
+    }
+    faults = rows["faults"].astype(np.int64)[:, None] >> 2 * positions & 3
+    n = np.broadcast_to(rows["n"].astype(float)[:, None], faults.shape)
+    counts = {"negative": faults == 1, "invalid": faults == 2, "faulty": faults > 0}
+    return table | {"n": n} | {name: n * counted for name, counted in counts.items()}
+
+
+def _long(rows: Columns, view: View) -> Columns:
+    """A row for each row and series."""
+    count = len(rows["audit"])
+    titles = np.array([view.columns[position].title for position, _ in view.series], object)
+    return {
+        name: column.ravel() if column.ndim > 1 else np.repeat(column, len(titles))
+        for name, column in rows.items()
+    } | {
+        "metric": np.tile(titles, count),
+        "epsilon": np.tile([epsilon for _, epsilon in view.series], count),
+    }
+
+
+def _series(analysed: Columns, each: ViewSums) -> Columns:
+    view, site = each.view, each.site
+    # An analysed unit that `units` lacks is part of the site all the same.
+    unlisted = ~analysed["listed"].astype(bool)[:, None]
+    outside = {f"site_{name}": analysed[name] * unlisted for name in _SITE}
+    series = _summed(analysed | outside, ["audit"], ["negative", "invalid", *outside])
+    listed = _by_series(site, view) if site else None
+    for name in _SITE:
+        series[f"site_{name}"] += listed[name].sum(axis=0) if listed else np.nan
+    shared = {
+        "cap": np.array([view.caps[position] for position, _ in view.series], float),
+        "listed": site["n"].sum() if site else np.nan,
+        "repeated": site["repeated"].sum() if site else np.nan,
+        "error": np.array(each.error, object),
+    }
+    shape = series["negative"].shape
+    return _long(series | {n: np.broadcast_to(value, shape) for n, value in shared.items()}, view)
