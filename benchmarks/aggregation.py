@@ -1,6 +1,7 @@
 """ineq's aggregation beside the literal plan, with equal sums asserted."""
 
 from functools import partial
+from statistics import median
 
 from benchmarks.harness import command, project_folder, row, timed, workspace
 from benchmarks.literal import assert_equal, literal_plan
@@ -12,7 +13,7 @@ UNREACHABLE_THRESHOLDS = "thresholds: {min_delta: 1, min_sitewide_delta: 1}"
 
 
 def side_by_side(folder, workload, engine):
-    """Seconds for ineq, as the median of three runs, and for the literal plan, once warm."""
+    """Median seconds for ineq and for the literal plan, which take turns after a warm-up."""
     with workspace(folder, engine) as opened:
 
         def ours():
@@ -20,19 +21,23 @@ def side_by_side(folder, workload, engine):
                 experiments = read_catalogue(running, sources).ended(FIRST_DAY, workload.last_day)
                 return aggregate(running, sources, experiments)
 
-        seconds, totals = timed(ours, runs=3)
-        experiments = [design.experiment for design in totals.designs]
-        # ineq's runs have warmed the data; Spark also needs to compile this very plan.
-        for _ in range(1 if engine == "postgres" else 2):
-            baseline, rows = timed(lambda: literal_plan(opened, experiments))
-    assert_equal(totals, rows)
-    return seconds, baseline
+        totals = ours()
+        literal = partial(literal_plan, opened, [design.experiment for design in totals.designs])
+        warm_up, rows = timed(literal)
+        assert_equal(totals, rows)
+        turns = [(timed(ours)[0], timed(literal)[0]) for _ in range(_turns(warm_up))]
+    return tuple(median(seconds) for seconds in zip(*turns, strict=True))
+
+
+def _turns(seconds):
+    """Three, and more for a plan so short that the machine's noise would decide."""
+    return max(3, min(31, int(40 / seconds)))
 
 
 def report(what, seconds, baseline, target):
     ratio = baseline / seconds
     verdict = "met" if ratio >= target else "MISSED"
-    row(what, f"{seconds:.2f} s", f"{baseline:.2f} s", f"{ratio:.1f}×", f"{target}×", verdict)
+    row(what, f"{seconds:.3g} s", f"{baseline:.3g} s", f"{ratio:.2f}×", f"{target}×", verdict)
 
 
 def _million(folder, workload, seconds, baseline):

@@ -68,6 +68,7 @@ WORKLOADS = {
         backfill=True,
     ),
     "small": Workload(units=10_000, experiments=5),
+    "twice-small": Workload(units=20_000, experiments=5),
 }
 
 

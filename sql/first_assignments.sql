@@ -1,7 +1,7 @@
 -- One row for each experiment and unit: its first assignment, and what followed.
 -- Another arm is a move from the first ramp on. Before that, or at the very moment of the first
 -- assignment, it is a crossover.
-{% from "macros.sql" import fenced, slot_of_row %}
+{% from "macros.sql" import slot_of_row %}
 with seen as (
     select
         slots.audit, log.unit_id, slots.word, slots.arm, slots.phase, log.assigned_at,
@@ -9,7 +9,12 @@ with seen as (
         first_value(slots.stratum) over history as first_stratum,
         first_value(slots.arm) over history as first_arm,
         first_value(slots.bits) over history as first_bits
-    from {{ fenced(exposures) }} as log
+    {% if dialect == "postgres" %}
+    -- Behind this fence, no id of another experiment is read, and so none can fail the statement.
+    from (select * from {{ exposures }} as log offset 0) as log
+    {% else %}
+    from {{ exposures }} as log
+    {% endif %}
     {% if only %}
     join {{ only }} as wanted on wanted.unit_id = log.unit_id and wanted.audit = log.audit
     {% endif %}

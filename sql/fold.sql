@@ -1,13 +1,17 @@
--- One row for a unit's assignments in up to 31 experiments, each in its own bits of a word.
+-- One row for a unit's assignments in dozens of experiments, each in its own bits of a word.
 -- Repeats vanish in bit_or, and assignments that disagree leave a mark (see warehouse/packing.py).
-{% from "macros.sql" import fenced, slot_of_row %}
-select unit_id, word, bit_or(bits) as bits
+{% from "macros.sql" import slot_of_row %}
+select unit_id, {% if only_word %}{{ only_word }} as {% endif %}word, bit_or(bits) as bits
 from (
-    select {% if bundled %}unnest(log.unit_ids){% else %}log.unit_id{% endif %} as unit_id, slots.word, slots.bits
-    from {{ log if bundled else fenced(log) }} as log
-    join {{ slots }} as slots on {{ slot_of_row() }}
-    {% if not bundled %}
-    where log.complete
+    {% if bundled %}
+    select unnest(log.unit_ids) as unit_id, slots.word, slots.bits
+    {% else %}
+    -- As a filter, it would be tested before the join, and fail on other experiments' bad ids.
+    select log.unit_id, slots.word, case when log.complete then slots.bits end as bits
     {% endif %}
+    from {{ log }} as log
+    join {{ slots }} as slots on {{ slot_of_row() }}
 ) as seen
-group by word, unit_id  -- in this order, DuckDB keeps a word's units together in memory
+-- With the word first, DuckDB keeps its units together in memory.
+group by {% if not only_word %}word, {% endif %}unit_id
+having bit_or(bits) is not null

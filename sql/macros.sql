@@ -20,11 +20,6 @@
 slots.period = log.period and slots.variant = coalesce(log.variant, '') and slots.segment = coalesce(log.segment, '')
 {%- endmacro %}
 
-{# The log, to be joined. Unfenced, Postgres may read the ids of other experiments, and fail on one. #}
-{% macro fenced(log) %}
-{% if dialect == "postgres" %}(select * from {{ log }} as log offset 0){% else %}{{ log }}{% endif %}
-{% endmacro %}
-
 {# The y of an x. #}
 {% macro powered(x, epsilon) %}
 {% if epsilon == 1 %}ln({{ x }}){% else %}power({{ x }}, {{ 1 - epsilon }}){% endif %}

@@ -3,6 +3,7 @@
 -- added once for each pack. The few thousand cells are then added up for each experiment.
 -- A row of `packs` holds one pack, or several that most of the same units are in.
 {% from "macros.sql" import power_sums, powered %}
+{% set one_word = words | length == 1 %}
 with enrolled as (
     select
         members.word, members.bits,
@@ -32,14 +33,20 @@ packed as (
 ),
 cells as (
     select
-        word, state, coalesce({% for p in range(packs_per_row) %}cell_{{ p }}, {% endfor %}0) as cell,
+        {% if one_word %}{{ words[0][0] }} as {% endif %}word, state,
+        coalesce({% for p in range(packs_per_row) %}cell_{{ p }}, {% endfor %}0) as cell,
         count(*) as n
         {%- for position, _ in view.series %},
 {{ power_sums("x_%d_%d" % (v, position), "y_%d_%d" % (v, loop.index0), loop.index0) }}
         {%- endfor %}
 
     from packed
-    group by grouping sets ({% for p in range(packs_per_row) %}(word, state, cell_{{ p }}){% if not loop.last %}, {% endif %}{% endfor %})
+    group by grouping sets (
+        {% for p in range(packs_per_row) %}
+        ({% if not one_word %}word, {% endif %}state, cell_{{ p }}){% if not loop.last %},{% endif %}
+
+        {% endfor %}
+    )
 )
 select
     fields.audit, cells.cell & fields.mask as bits,

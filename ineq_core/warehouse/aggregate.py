@@ -14,7 +14,7 @@ from ineq_core.audit.experiment import Experiment, Window
 from ineq_core.audit.totals import Totals
 from ineq_core.errors import counted
 from ineq_core.warehouse import packing
-from ineq_core.warehouse.engine import BadData, Engine
+from ineq_core.warehouse.engine import BadData, Engine, Fetched
 from ineq_core.warehouse.fold import Membership, fold_assignments
 from ineq_core.warehouse.source_health import attribute_conflicts, source_days
 from ineq_core.warehouse.sources import MetricColumn, Sources
@@ -40,14 +40,11 @@ def aggregate(engine: Engine, sources: Sources, experiments: list[Experiment]) -
     days: list[pd.DataFrame] = []
     sums: list[ViewSums] = []
 
-    def read_log() -> None:
-        plan.fold(experiments)
-        # Nothing waits for the days, so they come last.
+    def read_facts() -> None:
         days.append(source_days(engine, sources, list(windows)))
+        sums.extend(plan.sum_windows(windows))
 
-    engine.side_by_side(
-        lambda task: task(), [lambda: sums.extend(plan.sum_windows(windows)), read_log]
-    )
+    engine.side_by_side(lambda task: task(), [lambda: plan.fold(experiments), read_facts])
     units, power_sums, series = combine(sums, plan.members.fields)
     repeated = series["repeated"].gt(0).any()
     conflicts = attribute_conflicts(engine, sources, list(windows)) if repeated else {}
@@ -146,19 +143,19 @@ class _Plan:
     def _sum_site(self, views: list[View], unit_values: Sql) -> list[Columns]:
         if not self.sources.units:
             return []
-        rows = columns_of(self.engine.select("site_sums", views=views, unit_values=unit_values))
+        rows = columns_of(self.engine.fetch("site_sums", views=views, unit_values=unit_values))
         return [site_of_view(rows, v) for v in range(len(views))]
 
     def _sum_arms(self, view: View, v: int, unit_values: Sql) -> list[Columns]:
         engine = self.engine
         shared = {"view": view, "v": v, "unit_values": unit_values}
 
-        def sum_packs(packs: list[packing.Pack]) -> pd.DataFrame:
+        def sum_packs(packs: list[packing.Pack]) -> Fetched:
             rows = packing.mask_rows(packs, self.members.units)
             words: dict[int, int] = defaultdict(int)
             for word, masks in rows:
                 words[word] |= sum(masks)
-            return engine.select(
+            return engine.fetch(
                 "power_sums",
                 members=self.members.rows,
                 words=list(words.items()),

@@ -2,8 +2,7 @@
 
 import math
 
-import pandas as pd
-
+from ineq_core.warehouse.engine import Fetched
 from ineq_core.warehouse.log import Log
 from ineq_core.warehouse.postgres import PostgresEngine
 from ineq_core.warehouse.templates import Sql
@@ -37,15 +36,16 @@ class Bundles:
         }
         self.rows = engine.keep_bundles([shared | {"this_pass": n} for n in range(passes)])
 
-    def census(self, limit: int) -> pd.DataFrame:
-        return self.engine.select("census", log=self.rows, bundled=True, limit=limit)
+    def census(self, limit: int) -> Fetched:
+        return self.engine.fetch("census", log=self.rows, bundled=True, limit=limit)
 
-    def fold(self, slots: Sql) -> list[Sql]:
+    def fold(self, slots: Sql, words: int) -> list[Sql]:
         engine = self.engine
         shared = {
             "bundles": self.rows,
             "buckets": self.buckets,
             "slots_table": slots,
+            "words": words,
             "bundled": True,
         }
         parts = engine.side_by_side(

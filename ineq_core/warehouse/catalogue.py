@@ -7,13 +7,7 @@ from ineq_core.warehouse.sources import Sources
 
 def read_catalogue(engine: Engine, sources: Sources) -> Catalogue:
     def rows(name: str) -> list[Row]:
-        table = engine.select(name, sources=sources)
-        return [
-            {
-                column: value if isinstance(value, str) else None
-                for column, value in zip(table, row, strict=True)
-            }
-            for row in table.itertuples(index=False)
-        ]
+        columns, found = engine.fetch(name, sources=sources)
+        return [dict(zip(columns, row, strict=True)) for row in found]
 
     return Catalogue(rows("experiments"), rows("variants"))

@@ -7,18 +7,18 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import duckdb
-import pandas as pd
 import pyarrow as pa
 
 from ineq_core.config import Project
 from ineq_core.warehouse import csv_sources, files
-from ineq_core.warehouse.engine import BadData, Engine, MissingTable, QueryError, Shape
+from ineq_core.warehouse.engine import BadData, Engine, Fetched, MissingTable, QueryError, Shape
 
 DIRECT_INDEX_BYTES = 2**28
 
 
 class DuckDBEngine(Engine):
     dialect = "duckdb"
+    word_bits = 127
 
     def __init__(self, project: Project, tables: dict[str, pa.Table] | None = None) -> None:
         """`tables` are sources in memory. With them, no file is looked for."""
@@ -37,6 +37,12 @@ class DuckDBEngine(Engine):
     def close(self) -> None:
         self._database.close()
         self._spill.cleanup()
+
+    def words(self, numbers: list[int]) -> pa.Array:
+        if max(numbers, default=0).bit_length() <= Engine.word_bits:
+            return super().words(numbers)
+        stored = pa.array([number.to_bytes(16, "little") for number in numbers], pa.binary(16))
+        return pa.opaque(stored.type, "hugeint", "DuckDB").wrap_array(stored)
 
     def source_select(self, source: str) -> str:
         if self._in_memory:
@@ -97,9 +103,10 @@ class DuckDBEngine(Engine):
         with self._cursor() as cursor:
             return {name: kind for name, kind, *_ in cursor.execute(f"describe {sql}").fetchall()}
 
-    def _fetch(self, sql: str) -> pd.DataFrame:
+    def _fetch(self, sql: str) -> Fetched:
         with self._cursor() as cursor:
-            return cursor.execute(sql).df()
+            rows = cursor.execute(sql).fetchall()
+            return Fetched([name for name, *_ in cursor.description], rows)
 
     def _create(self, table: str, sql: str, shape: Shape) -> None:
         with self._cursor() as cursor:

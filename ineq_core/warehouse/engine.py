@@ -6,10 +6,10 @@ import re
 import secrets
 import threading
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import contextmanager
-from typing import ClassVar, Literal, Self, TypeVar
+from typing import Any, ClassVar, Literal, NamedTuple, Self, TypeVar
 
 import pandas as pd
 import pyarrow as pa
@@ -40,6 +40,11 @@ Shape = Literal["selective", "wide"] | None
 NUMBERS: tuple[Kind, ...] = ("integer", "decimal", "float")
 
 
+class Fetched(NamedTuple):
+    names: list[str]
+    rows: Sequence[tuple[Any, ...]]
+
+
 class QueryError(IneqError):
     """The engine refused a statement."""
 
@@ -56,6 +61,8 @@ class Engine(ABC):
     dialect: ClassVar[str]
     text_type: ClassVar[str] = "text"
     quote_mark: ClassVar[str] = '"'
+    word_bits: ClassVar[int] = 63
+    """The bits of its widest whole number, without the sign."""
 
     def __init__(self, project: Project) -> None:
         self.project = project
@@ -75,10 +82,15 @@ class Engine(ABC):
         """A file of `sql/`, to stand in another."""
         return Sql(f"(\n{render(name, self.dialect, **parameters)}\n)")
 
-    def select(self, name: str, /, **parameters: object) -> pd.DataFrame:
+    def fetch(self, name: str, /, **parameters: object) -> Fetched:
         """Runs a file of `sql/` and returns its rows."""
         with self._statement(name, parameters) as sql:
             return self._fetch(sql)
+
+    def select(self, name: str, /, **parameters: object) -> pd.DataFrame:
+        """As `fetch`, in a frame."""
+        names, rows = self.fetch(name, **parameters)
+        return pd.DataFrame.from_records(rows, columns=names, coerce_float=True)
 
     def keep(self, name: str, shape: Shape = None, /, **parameters: object) -> Sql:
         """Runs a file of `sql/` into a scratch table, which lasts until `drop` or `close`."""
@@ -93,6 +105,10 @@ class Engine(ABC):
         with self._errors():
             self._load(table, rows)
         return Sql(table)
+
+    def words(self, numbers: list[int]) -> pa.Array:
+        """A column to `load`, of numbers that take up to `word_bits`."""
+        return pa.array(numbers, pa.int64())
 
     def drop(self, table: Sql) -> None:
         with self._errors():
@@ -119,6 +135,9 @@ class Engine(ABC):
 
     def side_by_side(self, work: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
         """Maps over threads. However these nest, at most `workers` statements run at once."""
+        items = list(items)
+        if len(items) == 1:
+            return [work(items[0])]
         with ThreadPoolExecutor(self.workers + 1) as threads:
             tasks = [threads.submit(work, item) for item in items]
             try:
@@ -157,7 +176,7 @@ class Engine(ABC):
     def _describe(self, sql: str) -> dict[str, str]: ...
 
     @abstractmethod
-    def _fetch(self, sql: str) -> pd.DataFrame: ...
+    def _fetch(self, sql: str) -> Fetched: ...
 
     @abstractmethod
     def _create(self, table: str, sql: str, shape: Shape) -> None: ...

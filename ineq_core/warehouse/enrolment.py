@@ -1,5 +1,7 @@
 """Who is in which arm, for designs that an audit has already found."""
 
+from collections.abc import Sequence
+
 import pyarrow as pa
 
 from ineq_core.audit.strata import Design
@@ -9,25 +11,27 @@ from ineq_core.warehouse.packing import CROSSOVER
 from ineq_core.warehouse.sources import Sources
 from ineq_core.warehouse.templates import Sql
 
-_FIELD_COLUMNS = pa.schema({"audit": pa.int32(), "word": pa.int32(), "mask": pa.int64()})
-_PLACE_COLUMNS = pa.schema(
-    dict.fromkeys(["audit", "stratum", "arm"], pa.int32()) | {"bits": pa.int64()}
-)
-
 
 def enrolment(engine: Engine, sources: Sources, designs: dict[int, Design]) -> Sql:
     """A table of audit, unit_id, stratum and arm: one row for each analysed unit."""
     members = fold_designs(engine, sources, designs)
-    fields = [{"audit": f.audit, "word": f.word, "mask": f.mask} for f in members.fields.values()]
+    fields = members.fields.values()
     places = [
-        {"audit": audit, "bits": bits, **place._asdict()}
-        for audit, field in members.fields.items()
+        (field.audit, place.stratum, place.arm, bits)
+        for field in fields
         for bits, place in field.places.items()
         if place != CROSSOVER
     ]
+    masks = [(field.audit, field.word, field.mask) for field in fields]
     return engine.keep(
         "enrolment",
         members=members.rows,
-        fields=engine.load(pa.Table.from_pylist(fields, _FIELD_COLUMNS)),
-        places=engine.load(pa.Table.from_pylist(places, _PLACE_COLUMNS)),
+        fields=_load(engine, ["audit", "word", "mask"], masks),
+        places=_load(engine, ["audit", "stratum", "arm", "bits"], places),
     )
+
+
+def _load(engine: Engine, names: list[str], rows: Sequence[tuple[int, ...]]) -> Sql:
+    """The last column holds bits of a word."""
+    small = [pa.array([row[n] for row in rows], pa.int32()) for n in range(len(names) - 1)]
+    return engine.load(pa.table([*small, engine.words([row[-1] for row in rows])], names))

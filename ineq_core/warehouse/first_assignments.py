@@ -12,7 +12,7 @@ from ineq_core.warehouse.templates import Sql
 
 _SLOT_COLUMNS = pa.schema(
     dict.fromkeys(["audit", "period", "phase", "stratum", "arm", "word"], pa.int32())
-    | {"variant": pa.string(), "segment": pa.string(), "bits": pa.int64()}
+    | {"variant": pa.string(), "segment": pa.string()}
 )
 
 
@@ -24,13 +24,13 @@ def slots_table(engine: Engine, fields: list[Field]) -> Sql:
             "stratum": slot.stratum,
             "arm": slot.arm,
             "word": field.word,
-            "bits": field.bits(slot),
             **slot.label._asdict(),
         }
         for field in fields
         for slot in field.design.slots
     ]
-    return engine.load(pa.Table.from_pylist(rows, _SLOT_COLUMNS))
+    bits = engine.words([field.bits(slot) for field in fields for slot in field.design.slots])
+    return engine.load(pa.Table.from_pylist(rows, _SLOT_COLUMNS).append_column("bits", bits))
 
 
 def first_assignments(

@@ -77,7 +77,7 @@ def _fold(engine: Engine, sources: Sources, experiments: list[Experiment]) -> Me
     sound = {audit: each for audit, each in enumerate(experiments) if not each.problem}
     log = _readable(Log(engine, sources, sound), BUNDLE_FOR_CENSUS_FROM)
     labels = defaultdict(list)
-    for period, *label in log.census(MAX_LABELS + 1).itertuples(index=False):
+    for period, *label in log.census(MAX_LABELS + 1).rows:
         audit, phase = divmod(period, PERIODS_PER_AUDIT)
         labels[audit].append(Label(phase, *label))
     designs = {audit: Design.of(each, labels[audit]) for audit, each in enumerate(experiments)}
@@ -96,12 +96,13 @@ def _readable(log: Log, bundle_from: int) -> Log | Bundles:
 def _membership(
     engine: Engine, sources: Sources, log: Log | Bundles, designs: dict[int, Design]
 ) -> Membership:
-    fields = lay_out(designs)
-    parts = log.fold(slots_table(engine, list(fields.values())))
+    fields = lay_out(designs, engine.word_bits)
+    slots = slots_table(engine, list(fields.values()))
+    parts = log.fold(slots, words=len({field.word for field in fields.values()}))
     units: Counter[int] = Counter()
     disagreements: dict[int, int] = defaultdict(int)
-    for words in engine.side_by_side(lambda part: engine.select("words", members=part), parts):
-        for word, count, pairs in words.itertuples(index=False):
+    for words in engine.side_by_side(lambda part: engine.fetch("words", members=part), parts):
+        for word, count, pairs in words.rows:
             units[word] += count
             disagreements[word] |= pairs
     if unsettled := [f for f in fields.values() if disagreements[f.word] & f.ordered_rails]:

@@ -2,11 +2,10 @@
 
 from datetime import date, datetime, time
 
-import pandas as pd
 import pyarrow as pa
 
 from ineq_core.audit.experiment import Experiment
-from ineq_core.warehouse.engine import Engine
+from ineq_core.warehouse.engine import Engine, Fetched
 from ineq_core.warehouse.sources import Sources
 from ineq_core.warehouse.templates import Sql
 
@@ -57,9 +56,10 @@ class Log:
         bounds_columns = dict.fromkeys(["opens", "closes", *ramp_columns], moment)
         return pa.Table.from_pylist(rows, pa.schema(columns | bounds_columns))
 
-    def census(self, limit: int) -> pd.DataFrame:
-        return self.engine.select("census", log=self.rows, bundled=False, limit=limit)
+    def census(self, limit: int) -> Fetched:
+        return self.engine.fetch("census", log=self.rows, bundled=False, limit=limit)
 
-    def fold(self, slots: Sql) -> list[Sql]:
+    def fold(self, slots: Sql, words: int) -> list[Sql]:
         """Tables of fold.sql, with no unit and word in two of them."""
-        return [self.engine.keep("fold", "selective", log=self.rows, slots=slots, bundled=False)]
+        shared = {"log": self.rows, "slots": slots, "only_word": Sql("0") if words == 1 else None}
+        return [self.engine.keep("fold", "selective", bundled=False, **shared)]

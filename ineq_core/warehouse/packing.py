@@ -1,4 +1,4 @@
-"""Lays experiments out in the bits of 64-bit words, so that `bit_or` can fold their log.
+"""Lays experiments out in the bits of words, so that `bit_or` can fold their log.
 
 An experiment's field holds an arm, a segment and a phase. Each binary digit of the arm and the
 segment takes two bits, 01 or 10. Assignments that agree leave the code unchanged; ones that
@@ -14,7 +14,6 @@ from typing import NamedTuple
 
 from ineq_core.audit.strata import Design, Slot
 
-WORD_BITS = 63
 # Past this many ramps a run of ones is too wide, and the phase is written like an arm.
 MAX_RUN = 16
 # A pack's table of cells should stay in the processor's cache.
@@ -108,13 +107,13 @@ class Field:
         return None if bits & bits >> 1 & self.ordered_rails else self.places.get(bits, CROSSOVER)
 
 
-def lay_out(designs: dict[int, Design]) -> dict[int, Field]:
+def lay_out(designs: dict[int, Design], word_bits: int) -> dict[int, Field]:
     """A field for each design that has assignments. Those of one window lie together."""
     fields, word, shift = {}, 0, 0
     for audit in sorted(designs, key=lambda audit: designs[audit].experiment.window):
         if designs[audit].slots:
             width = Field(audit, designs[audit]).width
-            if shift + width > WORD_BITS:
+            if shift + width > word_bits:
                 word, shift = word + 1, 0
             fields[audit] = Field(audit, designs[audit], word, shift)
             shift += width

@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from queue import Empty, SimpleQueue
 
-import pandas as pd
 import psycopg2
 import pyarrow as pa
 from psycopg2 import errors
@@ -15,7 +14,7 @@ from pyarrow import csv
 
 from ineq_core.config import Project
 from ineq_core.errors import IneqError
-from ineq_core.warehouse.engine import BadData, Engine, MissingTable, QueryError, Shape
+from ineq_core.warehouse.engine import BadData, Engine, Fetched, MissingTable, QueryError, Shape
 from ineq_core.warehouse.templates import Sql, translate
 
 # These hold for ineq's own connections only. Every step is one pass into a hash table; sources
@@ -29,9 +28,13 @@ _SETTINGS = {
     # A shared hash table lives in /dev/shm, of which a container often has only 64 MB.
     "enable_parallel_hash": "off",
     "hash_mem_multiplier": "1",
+    # These connections write scratch tables only, which need not wait for a disk or a standby.
+    "synchronous_commit": "off",
     "DateStyle": "ISO",
     "extra_float_digits": "3",
 }
+# With only hash joins allowed, no plan on fewer rows is bad enough to repay the statistics.
+ANALYZE_FROM = 20_000
 _TYPES = {
     pa.int32(): "integer",
     pa.int64(): "bigint",
@@ -53,6 +56,7 @@ class PostgresEngine(Engine):
         self._connect = connect
         self._schema = self.quote(project.schema_name)
         self._connections: list[Connection] = []
+        self._tables: set[str] = set()
         self._idle: SimpleQueue[Connection] = SimpleQueue()
         with self._errors(), self._cursor() as cursor:
             # The lock dies with this process, which tells the next run that our tables are litter.
@@ -64,7 +68,8 @@ class PostgresEngine(Engine):
         for connection in self._connections[1:]:
             connection.close()
         with suppress(psycopg2.Error), self._connections[0].cursor() as cursor:
-            self._sweep(cursor, own=True)
+            if self._tables:
+                _drop_unless_held(cursor, ", ".join(self._tables))
         self._connections[0].close()
 
     def estimated_rows(self, rows: Sql) -> int:
@@ -92,23 +97,21 @@ class PostgresEngine(Engine):
         return Sql(table)
 
     def _scratch_name(self) -> str:
-        return f"{self._schema}.{super()._scratch_name()}"
+        self._tables.add(table := f"{self._schema}.{super()._scratch_name()}")
+        return table
 
-    def _sweep(self, cursor: Cursor, own: bool = False) -> None:
+    def _sweep(self, cursor: Cursor) -> None:
         """Drops the scratch tables of runs that have died."""
         cursor.execute(
-            "select tablename, split_part(tablename, '_', 2) from pg_tables"
-            " where schemaname = %s and tablename ~ '^scratch_[0-9a-f]{12}_[0-9]+$'",
-            [self.project.schema_name],
+            "select relname, split_part(relname, '_', 2) from pg_class"
+            " where relname ~ '^scratch_[0-9a-f]{12}_[0-9]+$' and relkind = 'r'"
+            " and relnamespace = to_regnamespace(%s)",
+            [self._schema],
         )
         for table, key in cursor.fetchall():
             cursor.execute("select pg_try_advisory_xact_lock(%s)", [int(key, 16)])
-            if cursor.fetchall()[0][0] and (own or key != self.key):
-                # A dead run's last statement may still hold the table; a later run gets it.
-                with suppress(errors.LockNotAvailable, errors.InsufficientPrivilege):
-                    cursor.execute(
-                        f"set local lock_timeout = '2s';drop table if exists {self._schema}.{table}"
-                    )
+            if cursor.fetchall()[0][0]:
+                _drop_unless_held(cursor, f"{self._schema}.{table}")
 
     @contextmanager
     def _cursor(self) -> Iterator[Cursor]:
@@ -169,11 +172,10 @@ class PostgresEngine(Engine):
             )
             return {column.name: row[0] for column, row in zip(columns, cursor, strict=True)}
 
-    def _fetch(self, sql: str) -> pd.DataFrame:
+    def _fetch(self, sql: str) -> Fetched:
         with self._cursor() as cursor:
             cursor.execute(sql)
-            names = [column.name for column in cursor.description or ()]
-            return pd.DataFrame.from_records(cursor.fetchall(), columns=names, coerce_float=True)
+            return Fetched([column.name for column in cursor.description or ()], cursor.fetchall())
 
     def _create(self, table: str, sql: str, shape: Shape) -> None:
         settings = {
@@ -183,11 +185,13 @@ class PostgresEngine(Engine):
             # Sorted, one group's sums stay in the cache; hashed, each row waits for them.
             "wide": ["enable_sort = on", "enable_hashagg = off"],
         }[shape]
-        self._execute(
-            "".join(f"set local {setting};" for setting in settings)
-            + f"create unlogged table {table} with (autovacuum_enabled = false) as {sql}\n;"
-            f"set local default_statistics_target = 5; analyze {table}"
-        )
+        with self._cursor() as cursor:
+            cursor.execute(
+                "".join(f"set local {setting};" for setting in settings)
+                + f"create unlogged table {table} with (autovacuum_enabled = false) as {sql}"
+            )
+            if cursor.rowcount >= ANALYZE_FROM:
+                cursor.execute(f"set local default_statistics_target = 5; analyze {table}")
 
     def _load(self, table: str, rows: pa.Table) -> None:
         with self._cursor() as cursor:
@@ -195,12 +199,19 @@ class PostgresEngine(Engine):
 
     def _drop(self, table: str) -> None:
         self._execute(f"drop table {table}")
+        self._tables.remove(table)
 
     def _cancel(self) -> None:
         for connection in self._connections:
             if not connection.closed and connection.info.transaction_status:
                 with suppress(psycopg2.Error):
                     connection.cancel()
+
+
+def _drop_unless_held(cursor: Cursor, tables: str) -> None:
+    """A dead run's last statement may still hold a table; a later run gets it."""
+    with suppress(errors.LockNotAvailable, errors.InsufficientPrivilege):
+        cursor.execute(f"set local lock_timeout = '2s'; drop table if exists {tables}")
 
 
 def create_table(cursor: Cursor, table: str, rows: pa.Table, persistence: str = "") -> None:

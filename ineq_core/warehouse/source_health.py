@@ -15,15 +15,15 @@ def source_days(engine: Engine, sources: Sources, windows: list[Window]) -> pd.D
     for source in sources.facts if windows else []:
         # A source that fails here fails its metrics' sums too, which report the cause.
         with suppress(BadData):
-            days = engine.select(
+            days = engine.fetch(
                 "source_days",
                 rows=source.rows,
                 opens=min(window.first for window in windows),
                 closes=max(window.closes for window in windows),
             )
             rows += [
-                (column.title, pd.Timestamp(day).date(), logged, complete)
-                for day, logged, complete in days.itertuples(index=False)
+                (column.title, day, logged, complete)
+                for day, logged, complete in days.rows
                 for column in source.columns
             ]
     return pd.DataFrame(rows, columns=["metric", "day", "logged", "complete"])

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from urllib.parse import urlsplit
 
-import pandas as pd
 import pyarrow as pa
 from py4j.protocol import Py4JError
 from pyspark.errors import AnalysisException, PySparkException
@@ -14,7 +13,7 @@ from pyspark.sql import DataFrame, SparkSession
 
 from ineq_core.config import Project
 from ineq_core.warehouse import files
-from ineq_core.warehouse.engine import BadData, Engine, MissingTable, QueryError, Shape
+from ineq_core.warehouse.engine import BadData, Engine, Fetched, MissingTable, QueryError, Shape
 
 LOCAL_MEMORY_MB = 4096
 
@@ -104,9 +103,9 @@ class SparkEngine(Engine):
             for name, kind in self._spark.sql(sql).dtypes
         }
 
-    def _fetch(self, sql: str) -> pd.DataFrame:
+    def _fetch(self, sql: str) -> Fetched:
         rows = self._query(sql)
-        return pd.DataFrame.from_records(rows.collect(), columns=rows.columns, coerce_float=True)
+        return Fetched(rows.columns, rows.collect())
 
     def _create(self, table: str, sql: str, shape: Shape) -> None:
         self._kept[table] = self._query(sql).localCheckpoint()

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from ineq_core.stats.sums import SUM_NAMES
+from ineq_core.warehouse.engine import Fetched
 from ineq_core.warehouse.packing import Field
 from ineq_core.warehouse.unit_values import View
 
@@ -39,8 +40,13 @@ class ViewSums:
     """If set, the rows hold only counts."""
 
 
-def columns_of(rows: pd.DataFrame) -> Columns:
-    return {str(name): column.to_numpy() for name, column in rows.items()}
+def columns_of(fetched: Fetched) -> Columns:
+    columns = zip(*fetched.rows, strict=True) if fetched.rows else [()] * len(fetched.names)
+    # A word can be wider than NumPy's whole numbers.
+    return {
+        name: np.array(column, object if name == "bits" else None)
+        for name, column in zip(fetched.names, columns, strict=True)
+    }
 
 
 def site_of_view(rows: Columns, v: int) -> Columns:
@@ -73,9 +79,10 @@ def combine(
 
 
 def _frame(tables: list[Columns], types: dict[str, type]) -> pd.DataFrame:
-    def column(name: str) -> pd.Series:
-        parts = [table[name] for table in tables]
-        return pd.Series(np.concatenate(parts) if parts else [], dtype=types[name])
+    def column(name: str) -> np.ndarray | pd.Series:
+        values = np.concatenate([table[name] for table in tables] or [np.empty(0)])
+        kind = types[name]
+        return values.astype(kind) if kind in (int, float) else pd.Series(values, dtype=kind)
 
     return pd.DataFrame({name: column(name) for name in types})
 

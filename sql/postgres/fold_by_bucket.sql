@@ -6,10 +6,11 @@
 {% set slots %}
 (select * from {{ slots_table }} as slots where slots.word = parts.word)
 {% endset %}
+{% set only_word %}parts.word{% endset %}
 select folded.*
 from (
     select word, generate_series({{ first }}, {{ buckets - 1 }}, {{ step }}) as bucket
-    from (select distinct word from {{ slots_table }} as slots) as words
+    from generate_series(0, {{ words - 1 }}) as word
 ) as parts,
 lateral (
 {% include "fold.sql" %}
