@@ -8,7 +8,7 @@
 {% if view.closes < closes %} day < {{ view.closes }}{% endif %}){% endif %}
 {% endmacro %}
 {% macro listed(view) %}
-sum(listed){% if view.closes < closes %} filter (where day is null or day < {{ view.closes }}){% endif %}
+count(listed){% if view.closes < closes %} filter (where day is null or day < {{ view.closes }}){% endif %}
 {% endmacro %}
 {# DuckDB builds a hash table for each branch of a union, and Postgres one more for a join. #}
 {% set joined = dialect == "duckdb" and facts %}

@@ -7,6 +7,7 @@ from concurrent.futures import Future
 from dataclasses import replace
 from functools import partial
 from itertools import chain
+from threading import Event
 
 import pandas as pd
 
@@ -41,12 +42,19 @@ def aggregate(engine: Engine, sources: Sources, experiments: list[Experiment]) -
     sums: list[ViewSums] = []
 
     def read_facts() -> None:
-        days.append(source_days(engine, sources, list(windows)))
-        sums.extend(plan.sum_windows(windows))
+        try:
+            sums.extend(plan.sum_windows(windows))
+        finally:
+            plan.site_summed.set()
 
-    engine.side_by_side(lambda task: task(), [lambda: plan.fold(experiments), read_facts])
+    def read_days() -> None:
+        # No statement needs them, so they take the turn in which the facts wait for the fold.
+        plan.site_summed.wait()
+        days.append(source_days(engine, sources, list(windows)))
+
+    engine.together(read_facts, lambda: plan.fold(experiments), read_days)
     units, power_sums, series = combine(sums, plan.members.fields)
-    repeated = series["repeated"].gt(0).any()
+    repeated = any(each.site and each.site["repeated"].any() for each in sums)
     conflicts = attribute_conflicts(engine, sources, list(windows)) if repeated else {}
     return Totals(plan.members.designs, units, power_sums, series, days[0], conflicts)
 
@@ -54,6 +62,7 @@ def aggregate(engine: Engine, sources: Sources, experiments: list[Experiment]) -
 class _Plan:
     def __init__(self, engine: Engine, sources: Sources) -> None:
         self.engine, self.sources = engine, sources
+        self.site_summed = Event()
         self._members: Future[Membership] = Future()
 
     @property
@@ -134,17 +143,19 @@ class _Plan:
         unit_values = keep_unit_values(self.engine, self.sources, views)
         tasks = [partial(self._sum_site, views, unit_values)]
         tasks += [partial(self._sum_arms, view, v, unit_values) for v, view in enumerate(views)]
-        sites, *arms = self.engine.side_by_side(lambda task: task(), tasks)
+        sites, *arms = self.engine.together(*tasks)
         self.engine.drop(unit_values)
         return [
             ViewSums(view, arms[v], sites[v] if sites else None) for v, view in enumerate(views)
         ]
 
     def _sum_site(self, views: list[View], unit_values: Sql) -> list[Columns]:
-        if not self.sources.units:
-            return []
-        rows = columns_of(self.engine.fetch("site_sums", views=views, unit_values=unit_values))
-        return [site_of_view(rows, v) for v in range(len(views))]
+        sites = []
+        if self.sources.units:
+            rows = columns_of(self.engine.fetch("site_sums", views=views, unit_values=unit_values))
+            sites = [site_of_view(rows, v) for v in range(len(views))]
+        self.site_summed.set()
+        return sites
 
     def _sum_arms(self, view: View, v: int, unit_values: Sql) -> list[Columns]:
         engine = self.engine

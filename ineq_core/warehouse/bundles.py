@@ -16,7 +16,7 @@ class Bundles:
 
     def __init__(self, engine: PostgresEngine, log: Log, rows: int) -> None:
         self.engine = engine
-        integers = log.sources.id_kinds == {"integer"}
+        integers = log.sources.integer_ids
         # Postgres cannot spill a growing array to disk, so a log too large for memory takes passes.
         passes = math.ceil(
             (rows + 1) * (16 if integers else 48) / engine.project.engine.memory_mb / 2**20

@@ -85,7 +85,7 @@ def _stacked(tables: list[pd.DataFrame]) -> pd.DataFrame:
 
 
 def _both(engine: Engine, *tasks: Callable[[], object]) -> list:
-    return engine.side_by_side(lambda task: task(), tasks)
+    return engine.together(*tasks)
 
 
 def _narrowed(engine: Engine, sources: Sources, enrolled: Sql) -> Sources:

@@ -23,9 +23,19 @@ log = logging.getLogger("ineq.sql")
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 Kind = Literal[
-    "integer", "decimal", "float", "boolean", "uuid", "date", "timestamp", "timestamptz", "text"
+    "int32",
+    "integer",
+    "decimal",
+    "float",
+    "boolean",
+    "uuid",
+    "date",
+    "timestamp",
+    "timestamptz",
+    "text",
 ]
 _KINDS: dict[Kind, str] = {
+    "int32": r"smallint|int(eger)?",
     "integer": r"u?(tiny|small|big|huge)?int(eger)?",
     "decimal": r"(decimal|numeric).*",
     "float": r"real|float|double.*",
@@ -37,7 +47,8 @@ _KINDS: dict[Kind, str] = {
 }
 Shape = Literal["selective", "wide"] | None
 """What an engine's planner cannot see: a scan that keeps few rows, or very many sums per group."""
-NUMBERS: tuple[Kind, ...] = ("integer", "decimal", "float")
+INTEGERS: tuple[Kind, ...] = ("int32", "integer")
+NUMBERS: tuple[Kind, ...] = (*INTEGERS, "decimal", "float")
 
 
 class Fetched(NamedTuple):
@@ -61,6 +72,8 @@ class Engine(ABC):
     dialect: ClassVar[str]
     text_type: ClassVar[str] = "text"
     quote_mark: ClassVar[str] = '"'
+    summed_as_given: ClassVar[tuple[Kind, ...]] = ("decimal",)
+    """Other kinds are summed as doubles. As decimals, a full refund leaves exactly zero."""
     word_bits: ClassVar[int] = 63
     """The bits of its widest whole number, without the sign."""
 
@@ -151,6 +164,9 @@ class Engine(ABC):
                 self._cancel()
                 raise self._failure from None
         return [task.result() for task in tasks]
+
+    def together(self, *tasks: Callable[[], Result]) -> list[Result]:
+        return self.side_by_side(lambda task: task(), tasks)
 
     @contextmanager
     def _statement(self, name: str, parameters: dict[str, object]) -> Iterator[str]:

@@ -50,6 +50,7 @@ _TYPES = {
 
 class PostgresEngine(Engine):
     dialect = "postgres"
+    summed_as_given = ("decimal", "int32")  # which saves a cast on every row
 
     def __init__(self, project: Project, connect: Callable[[], Connection]) -> None:
         super().__init__(project)

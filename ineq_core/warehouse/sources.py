@@ -5,7 +5,7 @@ from functools import cached_property
 
 from ineq_core.config import Metric
 from ineq_core.errors import InputError, suggestion
-from ineq_core.warehouse.engine import NUMBERS, Engine, Kind, MissingTable, QueryError
+from ineq_core.warehouse.engine import INTEGERS, NUMBERS, Engine, Kind, MissingTable, QueryError
 from ineq_core.warehouse.templates import Sql
 
 _REQUIRED = {
@@ -34,7 +34,7 @@ class MetricColumn:
     metric: Metric
     epsilons: list[float]
     exact: bool
-    """Decimals are summed as they are, so that a full refund leaves exactly zero."""
+    """Whether it is summed in its own type, and not as a double."""
 
     @property
     def type(self) -> str:
@@ -112,6 +112,10 @@ class Sources:
         return {table.kind("unit_id") for table in (*with_ids, *self._facts.values())}
 
     @property
+    def integer_ids(self) -> bool:
+        return self.id_kinds <= set(INTEGERS)
+
+    @property
     def assigned_at_kind(self) -> Kind:
         return self._tables["assignments"].kind("assigned_at")
 
@@ -180,7 +184,8 @@ class Sources:
                 name = f"metric_{number}"
                 expressions[name], kind = self._value(table, title, metric.value)
                 epsilons = self._project.epsilons(title)
-                columns.append(MetricColumn(name, title, metric, epsilons, kind == "decimal"))
+                exact = kind in self._engine.summed_as_given
+                columns.append(MetricColumn(name, title, metric, epsilons, exact))
         return FactSource(self._engine.relation(self._select(table, expressions)), columns)
 
     def _value(self, table: _Probed, title: str, value: str) -> tuple[str, Kind]:
@@ -196,7 +201,7 @@ class Sources:
                     f"Correct metrics.{title}.value. {suggestion(value, table.kinds)}"
                 ) from None
         if kind == "boolean":
-            return f"cast({expression} as integer)", "integer"
+            return f"cast({expression} as integer)", "int32"
         if kind not in NUMBERS:
             raise InputError(
                 f"The value of metric '{title}' is {kind}, not a number. "

@@ -48,9 +48,11 @@ def translate(sql: str, dialect: str) -> str:
     return _PLACEHOLDER.sub(lambda match: bytes.fromhex(match[1]).decode(), sql)
 
 
-def _as_sql(value: object) -> Markup:
+def _as_sql(value: object) -> Markup | int:
     """Admits no free text, so that nothing from the user's data can become SQL."""
     match value:
+        case int():
+            return value
         case Sql(text) | (Markup() as text):
             return Markup(text)
         case date():
@@ -58,8 +60,6 @@ def _as_sql(value: object) -> Markup:
             return Markup(f"'{value.isoformat()}'")
         case float():
             return Markup(repr(float(value)))
-        case int():
-            return Markup(value)
         case str() if _OWN_WORD.fullmatch(value):
             return Markup(value)
     raise TypeError(f"{value!r} cannot stand in SQL; load it as a table.")

@@ -57,7 +57,7 @@ def keep_unit_values(
     wide = sum(len(view.columns) for view in views) >= WIDE_FROM
     return engine.keep(
         "unit_values",
-        "wide" if wide and sources.id_kinds == {"integer"} else shape,
+        "wide" if wide and sources.integer_ids else shape,
         sources=sources,
         facts=facts,
         columns=list(columns.values()),

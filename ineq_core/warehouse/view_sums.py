@@ -61,6 +61,7 @@ def combine(
 ) -> tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame]:
     """The `units`, `sums` and `series` of `Totals`."""
     units, sums, series = [], [], []
+    counted: set[int] = set()
     for each in views:
         found = [rows for rows in each.arms if len(rows["n"])]
         if not found:
@@ -68,14 +69,15 @@ def combine(
         rows = _placed(
             {name: np.concatenate([t[name] for t in found]) for name in found[0]}, fields
         )
-        units.append(_summed(rows, _ARM, ["n", "moved"]))
+        # Every view of an experiment counts the same units.
+        new = [audit for audit in each.view.audits if audit not in counted]
+        units.append(_summed(_where(rows, np.isin(rows["audit"], new)), _ARM, ["n", "moved"]))
+        counted.update(new)
         analysed = _where(rows, rows["arm"] >= 0)
         analysed |= _by_series(analysed, each.view)
         sums.append(_long(_summed(analysed, _ARM, SUM_NAMES), each.view))
         series.append(_series(analysed, each))
-    # Every view of an experiment counts the same units.
-    counts = _frame(units, _UNITS).drop_duplicates(_ARM, ignore_index=True)
-    return counts, _frame(sums, _SUMS), _frame(series, _SERIES)
+    return _frame(units, _UNITS), _frame(sums, _SUMS), _frame(series, _SERIES)
 
 
 def _frame(tables: list[Columns], types: dict[str, type]) -> pd.DataFrame:
@@ -84,7 +86,7 @@ def _frame(tables: list[Columns], types: dict[str, type]) -> pd.DataFrame:
         kind = types[name]
         return values.astype(kind) if kind in (int, float) else pd.Series(values, dtype=kind)
 
-    return pd.DataFrame({name: column(name) for name in types})
+    return pd.DataFrame({name: column(name) for name in types}, copy=False)
 
 
 def _where(rows: Columns, kept: np.ndarray) -> Columns:
