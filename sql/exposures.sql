@@ -22,3 +22,6 @@ join {{ periods }} as periods
     and (periods.opens is null or assignments.assigned_at >= periods.opens)
     {% endif %}
     and (assignments.assigned_at is null or assignments.assigned_at < periods.closes)
+{% if names %}
+where cast(assignments.experiment as text) in ({{ names }})
+{% endif %}

@@ -2,24 +2,26 @@
 -- Another arm is a move from the first ramp on. Before that, or at the very moment of the first
 -- assignment, it is a crossover.
 {% from "macros.sql" import slot_of_row %}
-with seen as (
+with log as (
+    -- The test of `audit` ties the id to the join, so no other experiment's bad id is ever read.
+    select
+        audit, period, variant, segment, assigned_at,
+        case when audit is not null and complete then unit_id end as unit_id
+    from {{ exposures }} as exposures
+),
+seen as (
     select
         slots.audit, log.unit_id, slots.word, slots.arm, slots.phase, log.assigned_at,
         first_value(log.assigned_at) over history as first_at,
         first_value(slots.stratum) over history as first_stratum,
         first_value(slots.arm) over history as first_arm,
         first_value(slots.bits) over history as first_bits
-    {% if dialect == "postgres" %}
-    -- Behind this fence, no id of another experiment is read, and so none can fail the statement.
-    from (select * from {{ exposures }} as log offset 0) as log
-    {% else %}
-    from {{ exposures }} as log
-    {% endif %}
+    from log
     {% if only %}
     join {{ only }} as wanted on wanted.unit_id = log.unit_id and wanted.audit = log.audit
     {% endif %}
     join {{ slots }} as slots on {{ slot_of_row() }}
-    where log.complete
+    where log.unit_id is not null
     window history as (
         partition by slots.audit, log.unit_id
         order by log.assigned_at, slots.stratum, slots.arm

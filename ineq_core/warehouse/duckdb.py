@@ -12,6 +12,7 @@ import pyarrow as pa
 from ineq_core.config import Project
 from ineq_core.warehouse import csv_sources, files
 from ineq_core.warehouse.engine import BadData, Engine, Fetched, MissingTable, QueryError, Shape
+from ineq_core.warehouse.templates import Sql, native
 
 DIRECT_INDEX_BYTES = 2**28
 
@@ -43,6 +44,9 @@ class DuckDBEngine(Engine):
             return super().words(numbers)
         stored = pa.array([number.to_bytes(16, "little") for number in numbers], pa.binary(16))
         return pa.opaque(stored.type, "hugeint", "DuckDB").wrap_array(stored)
+
+    def names(self, texts: list[str]) -> Sql:
+        return native(", ".join(f"decode(unhex('{t.encode().hex()}'))" for t in texts))
 
     def source_select(self, source: str) -> str:
         if self._in_memory:

@@ -113,7 +113,7 @@ class Engine(ABC):
         return Sql(table)
 
     def load(self, rows: pa.Table) -> Sql:
-        """Makes a small scratch table. This is the only way for users' text to reach a query."""
+        """Makes a small scratch table. Users' text reaches a query this way, or by `names`."""
         table = self._scratch_name()
         with self._errors():
             self._load(table, rows)
@@ -122,6 +122,10 @@ class Engine(ABC):
     def words(self, numbers: list[int]) -> pa.Array:
         """A column to `load`, of numbers that take up to `word_bits`."""
         return pa.array(numbers, pa.int64())
+
+    def names(self, texts: list[str]) -> Sql | None:
+        """A list for IN, on engines that compute a source's columns before any join drops rows."""
+        return None
 
     def drop(self, table: Sql) -> None:
         with self._errors():

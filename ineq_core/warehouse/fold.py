@@ -1,6 +1,7 @@
 """Folds the assignment log into a few bits per unit and experiment."""
 
 from collections import Counter, defaultdict
+from contextlib import suppress
 from dataclasses import dataclass
 
 from ineq_core.audit.experiment import Experiment
@@ -32,20 +33,19 @@ class Membership:
 
 def fold_assignments(engine: Engine, sources: Sources, experiments: list[Experiment]) -> Membership:
     """A bad value fails the shared statement; then the experiments that hold one are set aside."""
-    try:
-        return _fold(engine, sources, experiments)
-    except BadData as error:
-        culprits = _unreadable(engine, sources, experiments)
-        if not culprits:
-            raise QueryError(f"`assignments` cannot be read: {error}. Mend its rows.") from None
+    with suppress(BadData):
+        return _fold(engine, sources, experiments, guarded=False)
     problems = {
         name: f"Its assignments cannot be read: {cause}. Mend those rows."
-        for name, cause in culprits.items()
+        for name, cause in _unreadable(engine, sources, experiments).items()
     }
     marked = [
         e.model_copy(update={"problem": problems.get(e.name, e.problem)}) for e in experiments
     ]
-    return _fold(engine, sources, marked)
+    try:
+        return _fold(engine, sources, marked, guarded=True)
+    except BadData as error:
+        raise QueryError(f"`assignments` cannot be read: {error}. Mend its rows.") from None
 
 
 def _unreadable(engine: Engine, sources: Sources, experiments: list[Experiment]) -> dict[str, str]:
@@ -73,9 +73,11 @@ def fold_designs(engine: Engine, sources: Sources, designs: dict[int, Design]) -
     return _membership(engine, sources, _readable(log, BUNDLE_FROM), designs)
 
 
-def _fold(engine: Engine, sources: Sources, experiments: list[Experiment]) -> Membership:
+def _fold(
+    engine: Engine, sources: Sources, experiments: list[Experiment], guarded: bool
+) -> Membership:
     sound = {audit: each for audit, each in enumerate(experiments) if not each.problem}
-    log = _readable(Log(engine, sources, sound), BUNDLE_FOR_CENSUS_FROM)
+    log = _readable(Log(engine, sources, sound, guarded), BUNDLE_FOR_CENSUS_FROM)
     labels = defaultdict(list)
     for period, *label in log.census(MAX_LABELS + 1).rows:
         audit, phase = divmod(period, PERIODS_PER_AUDIT)

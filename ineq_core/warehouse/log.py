@@ -18,14 +18,25 @@ class Log:
     """Reads the rows where they are."""
 
     def __init__(
-        self, engine: Engine, sources: Sources, experiments: dict[int, Experiment]
+        self,
+        engine: Engine,
+        sources: Sources,
+        experiments: dict[int, Experiment],
+        guarded: bool = True,
     ) -> None:
+        """If `guarded`, at some cost, a bad value in another experiment's rows fails nothing."""
         self.engine, self.sources, self.experiments = engine, sources, experiments
         most = max((len(each.ramps) for each in experiments.values()), default=0)
         ramps = min(most, PERIODS_PER_ROW - 1)
+        names = sorted({each.name for each in experiments.values()})
         self.periods = engine.load(self._periods([f"ramp_{n}" for n in range(ramps)]))
         self.rows = engine.subquery(
-            "exposures", sources=sources, periods=self.periods, ramps=ramps, continued=most > ramps
+            "exposures",
+            sources=sources,
+            periods=self.periods,
+            ramps=ramps,
+            continued=most > ramps,
+            names=engine.names(names) if guarded and names else None,
         )
 
     def _periods(self, ramp_columns: list[str]) -> pa.Table:

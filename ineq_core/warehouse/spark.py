@@ -14,6 +14,7 @@ from pyspark.sql import DataFrame, SparkSession
 from ineq_core.config import Project
 from ineq_core.warehouse import files
 from ineq_core.warehouse.engine import BadData, Engine, Fetched, MissingTable, QueryError, Shape
+from ineq_core.warehouse.templates import Sql, native
 
 LOCAL_MEMORY_MB = 4096
 
@@ -61,6 +62,9 @@ class SparkEngine(Engine):
             # Its finaliser closes things that sessions share, so it must not run during the next.
             del self._spark
             gc.collect()
+
+    def names(self, texts: list[str]) -> Sql:
+        return native(", ".join(f"string(x'{t.encode().hex()}')" for t in texts))
 
     def source_select(self, source: str) -> str:
         if files.is_path(source):

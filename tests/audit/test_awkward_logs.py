@@ -226,16 +226,16 @@ def test_which_experiments_are_due(anywhere):
     assert anywhere.view("impacts", as_of=day(-5)).empty
 
 
-def test_a_row_that_fails_the_shared_statement_stops_only_its_experiment(company):
+def test_a_row_that_fails_the_shared_statement_stops_only_its_experiment(anywhere):
     for number in range(5):
-        company.simple(f"e{number}", counts(150), counts(150, 1))
-    company.settings["sources"] = {
+        anywhere.simple(f"e{number}", counts(150), counts(150, 1))
+    anywhere.settings["sources"] = {
         "assignments": "select experiment, variant, assigned_at,"
-        " cast(case when unit_id = 1000 then 'oops' else unit_id::text end as bigint) as unit_id"
-        " from assignments"
+        " cast(case when unit_id = 1000 then 'oops' else cast(unit_id as varchar(9)) end as bigint)"
+        " as unit_id from assignments"
     }
-    company.audit()
+    anywhere.audit()
 
-    assert company.queue() == {"e3": "data_quality"}
-    assert "oops" in company.check("e3", "metadata").detail
-    assert company.view("impacts")["verdict"].tolist().count("no_evidence") == 4
+    assert anywhere.queue() == {"e3": "data_quality"}
+    assert "oops" in anywhere.check("e3", "metadata").detail
+    assert anywhere.view("impacts")["verdict"].tolist().count("no_evidence") == 4

@@ -109,21 +109,22 @@ def test_the_log_is_sorted_only_if_the_order_decides(company, caplog, segment, v
     assert caplog.text.count("sql/resolved.sql") == scans
 
 
-def test_a_bad_id_in_another_experiment_stops_no_second_reading_of_the_log(company):
-    company.simple("broken", counts(100), counts(100, 1))
-    company.experiment("sound")
+def test_a_bad_id_in_another_experiment_stops_no_second_reading_of_the_log(anywhere):
+    anywhere.simple("broken", counts(100), counts(100, 1))
+    anywhere.simple("another", counts(100), counts(100, 1))
+    anywhere.experiment("sound")
     for name in ("x", "y"):
-        ids = company.arm("sound", "control", counts(100), segment=name)
-        company.arm("sound", "treatment", counts(100, 1), segment=name)
-    company.assign("sound", "control", ids[:5], on=2, segment="x")
-    company.settings["sources"] = {
+        ids = anywhere.arm("sound", "control", counts(100), segment=name)
+        anywhere.arm("sound", "treatment", counts(100, 1), segment=name)
+    anywhere.assign("sound", "control", ids[:5], on=2, segment="x")
+    anywhere.settings["sources"] = {
         "assignments": "select experiment, variant, segment, assigned_at,"
-        " cast(case when unit_id = 7 then 'oops' else unit_id::text end as bigint) as unit_id"
-        " from assignments"
+        " cast(case when unit_id = 7 then 'oops' else cast(unit_id as varchar(9)) end as bigint)"
+        " as unit_id from assignments"
     }
-    company.audit()
+    anywhere.audit()
 
-    assert company.queue() == {"broken": "data_quality"}
-    assert company.impact("sound", "y").n_control == 100
-    with company.workspace() as workspace:
+    assert anywhere.queue() == {"broken": "data_quality"}
+    assert anywhere.impact("sound", "y").n_control == 100
+    with anywhere.workspace() as workspace:
         assert [each.problem for each in dive(workspace, "sound")] == [None]
