@@ -68,6 +68,8 @@ def main(names=tuple(WORKLOADS)):
             report(f"{name}, Postgres", taken[name], baseline, target)
             if name == "million":
                 _million(folder, workload, taken[name], baseline)
+            else:
+                report(f"{name}, DuckDB", *side_by_side(folder, workload, "duckdb"), 1)
     for name in ("million", "ten-times-the-experiments"):
         if {name, "tenth-of-the-units"} <= set(taken):
             row(

@@ -1,14 +1,18 @@
 -- One row for each unit that is active or listed in `units`. For each view (a window, with
 -- metrics and caps) it holds every metric's total x, NULL unless positive and valid, and two
 -- fault bits for each metric: negative, and not a usable number.
-{% macro within(view) %}
-{% if view.opens > opens or view.closes < closes %} filter (where
-{%- if view.opens > opens %} day >= {{ view.opens }}{% endif %}
-{% if view.opens > opens and view.closes < closes %} and{% endif %}
-{% if view.closes < closes %} day < {{ view.closes }}{% endif %}){% endif %}
+{# DuckDB copies all of a row for each FILTER, so there a CASE stands in for it. #}
+{% macro aggregated(function, value, condition) %}
+{% if not condition %}{{ function }}({{ value }})
+{%- elif dialect == "duckdb" %}{{ function }}(case when {{ condition }} then {{ value }} end)
+{%- else %}{{ function }}({{ value }}) filter (where {{ condition }}){% endif %}
 {% endmacro %}
-{% macro listed(view) %}
-count(listed){% if view.closes < closes %} filter (where day is null or day < {{ view.closes }}){% endif %}
+{% macro within(view) %}
+{% if view.opens > opens %}day >= {{ view.opens }}{% if view.closes < closes %} and {% endif %}{% endif %}
+{% if view.closes < closes %}day < {{ view.closes }}{% endif %}
+{% endmacro %}
+{% macro joined_by(view) %}
+{% if view.closes < closes %}day is null or day < {{ view.closes }}{% endif %}
 {% endmacro %}
 {# DuckDB builds a hash table for each branch of a union, and Postgres one more for a join. #}
 {% set joined = dialect == "duckdb" and facts %}
@@ -48,9 +52,9 @@ totals as (
     select unit_id
         {%- for view in views %}
         {% set v = loop.index0 %}
-        {% if not joined %}, {{ listed(view) }} as listed_{{ v }}{% endif %}
+        {% if not joined %}, {{ aggregated("count", "listed", joined_by(view)) }} as listed_{{ v }}{% endif %}
         {%- for column in view.columns %},
-        cast(sum({{ column.name }}){{ within(view) }} as double precision) as total_{{ v }}_{{ loop.index0 }}
+        cast({{ aggregated("sum", column.name, within(view)) }} as double precision) as total_{{ v }}_{{ loop.index0 }}
         {%- endfor %}
         {%- endfor %}
 
@@ -85,7 +89,7 @@ select unit_id
 from totals
 {% if joined %}
 full join (
-    select unit_id{% for view in views %}, {{ listed(view) }} as listed_{{ loop.index0 }}{% endfor %}
+    select unit_id{% for view in views %}, {{ aggregated("count", "listed", joined_by(view)) }} as listed_{{ loop.index0 }}{% endfor %}
 
     from listings
     where unit_id is not null

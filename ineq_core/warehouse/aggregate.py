@@ -25,9 +25,7 @@ from ineq_core.warehouse.view_sums import Columns, ViewSums, columns_of, combine
 
 progress = logging.getLogger("ineq.progress")
 
-# Wider rows share more of the scan. These limits keep a row within Postgres's 1,664 columns: the
-# site takes three for each series of a batch, and the arms six for each series of a view.
-SERIES_PER_BATCH = 96
+# This keeps a row within Postgres's 1,664 columns: the arms take six for each series.
 MAX_SERIES_PER_VIEW = 120
 
 
@@ -82,7 +80,7 @@ class _Plan:
         batches = [
             batch
             for columns in metric_groups(self.sources)
-            for batch in _batches(
+            for batch in self._batches(
                 [
                     View(window, columns, [column.metric.cap for column in columns], audits)
                     for window, audits in sorted(windows.items())
@@ -97,12 +95,16 @@ class _Plan:
 
         return list(chain(*self.engine.side_by_side(run, enumerate(batches, 1))))
 
+    def _batches(self, views: list[View]) -> Iterator[list[View]]:
+        size = max(1, self.engine.series_per_batch // len(views[0].series)) if views else 1
+        return (views[first : first + size] for first in range(0, len(views), size))
+
     def _isolating_faults(self, views: list[View]) -> list[ViewSums]:
         """A bad value fails the shared statement, so halve it until one metric is to blame."""
         try:
             if any(column.metric.cap_percentile for column in views[0].columns):
                 capped = [each for view in views for each in self._capped(view)]
-                return [sums for batch in _batches(capped) for sums in self._sum(batch)]
+                return [sums for batch in self._batches(capped) for sums in self._sum(batch)]
             return self._sum(views)
         except BadData as error:
             if self._members.exception() or not views[0].columns:
@@ -192,8 +194,3 @@ def metric_groups(sources: Sources) -> Iterator[list[MetricColumn]]:
     for by_percentile in (False, True):
         group = [each for each in columns if bool(each.metric.cap_percentile) == by_percentile]
         yield from (group[first : first + size] for first in range(0, len(group), size))
-
-
-def _batches(views: list[View]) -> Iterator[list[View]]:
-    size = max(1, SERIES_PER_BATCH // len(views[0].series)) if views else 1
-    return (views[first : first + size] for first in range(0, len(views), size))

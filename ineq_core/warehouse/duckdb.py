@@ -15,11 +15,14 @@ from ineq_core.warehouse.engine import BadData, Engine, Fetched, MissingTable, Q
 from ineq_core.warehouse.templates import Sql, native
 
 DIRECT_INDEX_BYTES = 2**28
+# With more, clearing and merging the arrays costs more than hashing.
+MAX_DIRECT_AGGREGATES = 12
 
 
 class DuckDBEngine(Engine):
     dialect = "duckdb"
     word_bits = 127
+    series_per_batch = 16  # Its scans are cheap, and skip the days outside a window.
 
     def __init__(self, project: Project, tables: dict[str, pa.Table] | None = None) -> None:
         """`tables` are sources in memory. With them, no file is looked for."""
@@ -135,8 +138,10 @@ def _direct_index_bits(sql: str) -> int:
 
     This is the size of array, in bits of the ids' range, that the statement's aggregates may fill.
     """
-    bytes_per_id = 16 * (1 + len(re.findall(r"\b(SUM|BIT_OR|MIN|MAX|COUNT|BOOL_OR)\(", sql)))
-    return (DIRECT_INDEX_BYTES // bytes_per_id).bit_length() - 1
+    aggregates = len(re.findall(r"\b(SUM|BIT_OR|MIN|MAX|COUNT|BOOL_OR)\(", sql))
+    if aggregates > MAX_DIRECT_AGGREGATES:
+        return 0
+    return (DIRECT_INDEX_BYTES // (16 * (1 + aggregates))).bit_length() - 1
 
 
 def _literal(text: str) -> str:

@@ -74,6 +74,8 @@ class Engine(ABC):
     quote_mark: ClassVar[str] = '"'
     summed_as_given: ClassVar[tuple[Kind, ...]] = ("decimal",)
     """Other kinds are summed as doubles. As decimals, a full refund leaves exactly zero."""
+    series_per_batch: ClassVar[int] = 96
+    """Windows share a scan of the facts up to this many metrics and epsilons, all together."""
     word_bits: ClassVar[int] = 63
     """The bits of its widest whole number, without the sign."""
 
