@@ -19,7 +19,7 @@ from ineq_core.warehouse.engine import BadData, Engine, Fetched
 from ineq_core.warehouse.fold import Membership, fold_assignments
 from ineq_core.warehouse.source_health import attribute_conflicts, source_days
 from ineq_core.warehouse.sources import MetricColumn, Sources
-from ineq_core.warehouse.templates import Sql, values
+from ineq_core.warehouse.templates import Sql, native, values
 from ineq_core.warehouse.unit_values import MAX_METRICS_PER_VIEW, View, keep_unit_values
 from ineq_core.warehouse.view_sums import Columns, ViewSums, columns_of, combine, site_of_view
 
@@ -171,7 +171,7 @@ class _Plan:
             return engine.fetch(
                 "power_sums",
                 members=self.members.rows,
-                words=list(words.items()),
+                words=[(native(str(word)), native(str(mask))) for word, mask in words.items()],
                 packs=values((word, sum(masks), *masks) for word, masks in rows),
                 packs_per_row=len(rows[0][1]),
                 fields=values((f.audit, f.word, f.mask) for pack in packs for f in pack),

@@ -1,10 +1,11 @@
 """Renders the files of `sql/`: Postgres SQL with Jinja for lists and names."""
 
+import itertools
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import date
-from functools import cache
+from functools import cache, lru_cache
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
@@ -22,6 +23,10 @@ class Sql:
     text: str
 
 
+class Table(Sql):
+    """A scratch table's name."""
+
+
 def native(text: str) -> Sql:
     """SQL in the engine's own dialect, such as a user's SELECT, which is never translated."""
     return Sql(f"__native_{text.encode().hex()}__")
@@ -29,7 +34,7 @@ def native(text: str) -> Sql:
 
 def values(rows: Iterable[Iterable[int]]) -> Sql:
     listed = ", ".join(f"({', '.join(f'{number:d}' for number in row)})" for row in rows)
-    return Sql(f"(values {listed})")
+    return native(f"(values {listed})")
 
 
 def union(tables: Iterable[Sql]) -> Sql:
@@ -41,11 +46,19 @@ def render(name: str, dialect: str, **parameters: object) -> str:
 
 
 def translate(sql: str, dialect: str) -> str:
+    """Statements that differ only in their native pieces, as windows' do, share a translation."""
+    pieces, numbers = _PLACEHOLDER.findall(sql), itertools.count()
+    sql = _PLACEHOLDER.sub(lambda _: f"__native_{next(numbers)}__", sql)
     if dialect != "postgres":
-        import sqlglot
+        sql = _transpiled(sql, dialect)
+    return _PLACEHOLDER.sub(lambda match: bytes.fromhex(pieces[int(match[1])]).decode(), sql)
 
-        [sql] = sqlglot.transpile(sql, read="postgres", write=dialect, pretty=True, comments=False)
-    return _PLACEHOLDER.sub(lambda match: bytes.fromhex(match[1]).decode(), sql)
+
+@lru_cache(maxsize=64)
+def _transpiled(sql: str, dialect: str) -> str:
+    import sqlglot
+
+    return sqlglot.transpile(sql, read="postgres", write=dialect, pretty=True, comments=False)[0]
 
 
 def _as_sql(value: object) -> Markup | int:
@@ -53,11 +66,13 @@ def _as_sql(value: object) -> Markup | int:
     match value:
         case int():
             return value
+        case Table(name):
+            return Markup(native(name).text)
         case Sql(text) | (Markup() as text):
             return Markup(text)
         case date():
             # Left untyped, it takes the column's type, and no row needs converting.
-            return Markup(f"'{value.isoformat()}'")
+            return Markup(native(f"'{value.isoformat()}'").text)
         case float():
             return Markup(repr(float(value)))
         case str() if _OWN_WORD.fullmatch(value):
