@@ -2,14 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import pairwise
 from typing import NamedTuple
 
 import pandas as pd
 import pyarrow as pa
 
 from ineq_core.audit.experiment import MISSING
-from ineq_core.audit.fairness.counts import OTHER
+from ineq_core.audit.fairness.counts import OTHER, band_names
 from ineq_core.warehouse.engine import Engine
 from ineq_core.warehouse.sources import Attribute
 from ineq_core.warehouse.templates import Sql
@@ -59,9 +58,7 @@ class Grouping:
         if column in self._texts:
             return RESERVED + self._kept[column, audit]
         if edges := self._fixed_edges(column):
-            shown = [_number(edge) for edge in edges]
-            inner = [f"{low} to under {high}" for low, high in pairwise(shown)]
-            return [*RESERVED, f"under {shown[0]}", *inner, f"{shown[-1]} and over"]
+            return RESERVED + band_names([_number(edge) for edge in edges])
         ranges = self.ranges[column, audit]
         for digits in (6, 12, 17):
             names = [

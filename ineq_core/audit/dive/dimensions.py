@@ -1,13 +1,12 @@
 """Names the groups of a breakdown: labels as they are, and numbers by value or in bands."""
 
 from dataclasses import dataclass
-from itertools import pairwise
 from typing import Literal, Self
 
 import numpy as np
 
 from ineq_core.audit.experiment import MISSING
-from ineq_core.audit.fairness.counts import OTHER
+from ineq_core.audit.fairness.counts import OTHER, band_names
 from ineq_core.config.fairness import AttributeSettings
 from ineq_core.stats.sums import Floats
 
@@ -63,9 +62,5 @@ class Dimension:
             wanted = np.arange(1, bands) * units.sum() / bands
             nearest = np.abs(units.cumsum()[:-1, None] - wanted).argmin(axis=0)
             edges = values[np.unique(nearest) + 1]
-        shown = [f"{edge:.12g}" for edge in edges]
-        return edges, [
-            "above 0, " * before + f"under {shown[0]}",
-            *(f"{low} to under {high}" for low, high in pairwise(shown)),
-            f"{shown[-1]} and over",
-        ]
+        lowest, *others = band_names([f"{edge:.12g}" for edge in edges])
+        return edges, ["above 0, " * before + lowest, *others]

@@ -1,6 +1,7 @@
 """What leaves the warehouse for an audit of fairness."""
 
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 import pandas as pd
 
@@ -52,3 +53,9 @@ class OfferCounts:
     def of_faults(cls, audits: list[int], families: list[str], fault: str) -> "OfferCounts":
         rows = [(audit, family, fault) for audit in audits for family in families]
         return cls(faults=pd.DataFrame(rows, columns=["audit", "family", "fault"]))
+
+
+def band_names(edges: list[str]) -> list[str]:
+    """The bands below, between and above these edges."""
+    inner = [f"{low} to under {high}" for low, high in pairwise(edges)]
+    return [f"under {edges[0]}", *inner, f"{edges[-1]} and over"]
