@@ -22,14 +22,15 @@ class FollowUpError(IneqError):
 def run_audit(
     workspace: Workspace, as_of: date, experiment: str | None = None, backfill: bool = False
 ) -> None:
-    run_key = start_run(workspace, as_of, experiment, backfill)
-    run_steps(workspace, run_key)
     failures = []
-    for title, follow_up in FOLLOW_UPS.items():
-        try:
-            follow_up(workspace, run_key)
-        except IneqError as error:
-            failures.append(f"{title} failed. {error}")
+    with workspace.sharing_warehouse() as sharing:
+        run_key = start_run(sharing, as_of, experiment, backfill)
+        run_steps(sharing, run_key)
+        for title, follow_up in FOLLOW_UPS.items():
+            try:
+                follow_up(sharing, run_key)
+            except IneqError as error:
+                failures.append(f"{title} failed. {error}")
     if failures:
         raise FollowUpError(f"The results are saved, but {' Also, '.join(failures)}")
 

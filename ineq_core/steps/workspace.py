@@ -3,7 +3,8 @@
 import os
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Self
 
 from ineq_core.config import Project
 from ineq_core.errors import InputError
@@ -19,12 +20,22 @@ from ineq_core.warehouse.sources import Sources
 class Workspace:
     project: Project
     database: Database
+    shared: tuple[Engine, Sources] | None = None
 
     @contextmanager
     def warehouse(self) -> Iterator[tuple[Engine, Sources]]:
         """The project's engine and its checked sources. Scratch tables go when this ends."""
+        if self.shared and not self.shared[0].failed:
+            yield self.shared
+            return
         with self._engine() as engine:
             yield engine, Sources(engine)
+
+    @contextmanager
+    def sharing_warehouse(self) -> Iterator[Self]:
+        """For steps in one process, of which the later can use what the earlier have read."""
+        with self.warehouse() as shared:
+            yield replace(self, shared=shared)
 
     def run(self, run_key: str) -> Run:
         return Run.resume(self.database, self.project, run_key)

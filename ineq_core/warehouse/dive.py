@@ -13,6 +13,7 @@ import pyarrow as pa
 
 from ineq_core.audit.dive.inputs import Subject, SubjectSums, by_subject
 from ineq_core.audit.experiment import Window
+from ineq_core.audit.strata import Design
 from ineq_core.warehouse.engine import Engine
 from ineq_core.warehouse.enrolment import enrolment
 from ineq_core.warehouse.sources import Sources
@@ -21,6 +22,9 @@ from ineq_core.warehouse.unit_values import MAX_METRICS_PER_VIEW, View, keep_uni
 
 # Bins are 0.5% wide, so each whole number up to 200 has its own.
 BINS_PER_E = 200
+# With 8 of a word's 64 bits set, a sieve lets an eighth of the other units through.
+UNITS_PER_SIEVE_WORD = 8
+MAX_SIEVE_WORDS = 2**21
 _SUBJECT_COLUMNS = pa.schema(
     dict.fromkeys(["subject", "audit", "slot"], pa.int32())
     | dict.fromkeys(["epsilon", "cap"], pa.float64())
@@ -40,7 +44,7 @@ def sum_subjects(engine: Engine, sources: Sources, subjects: list[Subject]) -> l
     designs = {subject.audit: subject.design for subject in subjects}
     audits = {key: audit for audit, key in enumerate(designs)}
     enrolled = enrolment(engine, sources, dict(enumerate(designs.values())))
-    sources = _narrowed(engine, sources, enrolled)
+    sources = _narrowed(engine, sources, enrolled, list(designs.values()))
 
     def keep_attributes() -> Sql | None:
         if not sources.attributes:
@@ -88,9 +92,15 @@ def _both(engine: Engine, *tasks: Callable[[], object]) -> list:
     return engine.together(*tasks)
 
 
-def _narrowed(engine: Engine, sources: Sources, enrolled: Sql) -> Sources:
-    """The sources without the units that no dive looks at."""
+def _narrowed(engine: Engine, sources: Sources, enrolled: Sql, designs: list[Design]) -> Sources:
+    """The sources without most of the units that no dive looks at."""
     of_units = partial(engine.subquery, "dive/of_units", units=enrolled)
+    # Ids of other kinds can be equal and yet hash differently, as 1 and 1.0 do.
+    if engine.dialect == "postgres" and sources.integer_ids:
+        logged = sum(slot.label.complete for design in designs for slot in design.slots)
+        size = min(2 ** (logged // UNITS_PER_SIEVE_WORD).bit_length(), MAX_SIEVE_WORDS)
+        sieve = engine.keep("postgres/sieve", units=enrolled, size=size)
+        of_units = partial(engine.subquery, "postgres/sieved", sieve=sieve, size=size)
     narrowed = copy(sources)
     narrowed.facts = [replace(source, rows=of_units(rows=source.rows)) for source in sources.facts]
     narrowed.units = sources.units and of_units(rows=sources.units)

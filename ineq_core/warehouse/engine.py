@@ -93,6 +93,11 @@ class Engine(ABC):
     def __exit__(self, *_: object) -> None:
         self.close()
 
+    @property
+    def failed(self) -> bool:
+        """If so, it runs no further statement."""
+        return self._failure is not None
+
     def subquery(self, name: str, /, **parameters: object) -> Sql:
         """A file of `sql/`, to stand in another."""
         return Sql(f"(\n{render(name, self.dialect, **parameters)}\n)")

@@ -2,7 +2,9 @@
 
 from collections import Counter, defaultdict
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from datetime import date
+from weakref import WeakKeyDictionary
 
 from ineq_core.audit.experiment import Experiment
 from ineq_core.audit.strata import MAX_LABELS, Design, Label
@@ -29,6 +31,10 @@ class Membership:
     """unit_id, word, bits."""
     units: Counter[int]
     """How many of the rows each word has."""
+
+
+_audited: WeakKeyDictionary[Engine, Membership] = WeakKeyDictionary()
+"""The fold of each engine's audit, whose tables last as long as the engine."""
 
 
 def fold_assignments(engine: Engine, sources: Sources, experiments: list[Experiment]) -> Membership:
@@ -68,9 +74,22 @@ def _unreadable(engine: Engine, sources: Sources, experiments: list[Experiment])
 
 
 def fold_designs(engine: Engine, sources: Sources, designs: dict[int, Design]) -> Membership:
-    """Folds the assignments of designs that an audit has already found."""
+    """The fold of designs that an audit has found: that audit's, if this engine still has it."""
+    if audited := _audited.get(engine):
+        known = {_key(field.design): field for field in audited.fields.values()}
+        fields = {
+            audit: replace(field, audit=audit)
+            for audit, design in designs.items()
+            if (field := known.get(_key(design))) and field.design == design
+        }
+        if len(fields) == len(designs):
+            return replace(audited, designs=list(designs.values()), fields=fields)
     log = Log(engine, sources, {audit: each.experiment for audit, each in designs.items()})
     return _membership(engine, sources, _readable(log, BUNDLE_FROM), designs)
+
+
+def _key(design: Design) -> tuple[str, date]:
+    return design.experiment.name, design.experiment.as_of
 
 
 def _fold(
@@ -83,7 +102,8 @@ def _fold(
         audit, phase = divmod(period, PERIODS_PER_AUDIT)
         labels[audit].append(Label(phase, *label))
     designs = {audit: Design.of(each, labels[audit]) for audit, each in enumerate(experiments)}
-    return _membership(engine, sources, log, designs)
+    _audited[engine] = _membership(engine, sources, log, designs)
+    return _audited[engine]
 
 
 def _readable(log: Log, bundle_from: int) -> Log | Bundles:

@@ -56,11 +56,20 @@ def messy_company(company, units, rows):
     return pd.DataFrame(places, columns=["place", "unit_id", "total", "moved"])
 
 
+def enrolled_units(engine, sources, designs):
+    table = enrolment(engine, sources, designs)
+    return engine.select("dive/of_units", rows=table, units=table)
+
+
 def assert_plan_agrees(company, expected):
     with company.workspace() as workspace, workspace.warehouse() as (engine, sources):
         totals = aggregate(engine, sources, read_catalogue(engine, sources).ended(START, END))
-        table = enrolment(engine, sources, dict(enumerate(totals.designs)))
-        enrolled = engine.select("dive/of_units", rows=table, units=table)
+        designs = dict(enumerate(totals.designs))
+        # In another order, since each step numbers the audits for itself.
+        backwards = {-audit: design for audit, design in designs.items()}
+        reused = enrolled_units(engine, sources, backwards).eval("audit = -audit")
+        with workspace.warehouse() as fresh:
+            refolded = enrolled_units(*fresh, designs)
 
     def placed(rows):
         def place(row):
@@ -76,9 +85,10 @@ def assert_plan_agrees(company, expected):
     assert units["n"].to_dict() == by_place.size().to_dict()
     assert units["moved"].to_dict() == by_place["moved"].sum().to_dict()
     assert sums["x"].to_dict() == approx(by_place["total"].sum().to_dict())
-    assert sorted(placed(enrolled)["unit_id"].items()) == sorted(
-        zip(expected["place"], expected["unit_id"], strict=True)
-    )
+    for enrolled in (reused, refolded):
+        assert sorted(placed(enrolled)["unit_id"].items()) == sorted(
+            zip(expected["place"], expected["unit_id"], strict=True)
+        )
 
 
 @pytest.mark.parametrize(("units", "rows"), [(100, 300), (5000, 100)], ids=["dense", "sparse"])
@@ -107,6 +117,15 @@ def test_the_log_is_sorted_only_if_the_order_decides(company, caplog, segment, v
 
     assert company.impact("e", "x").n_control == 99 + scans
     assert caplog.text.count("sql/resolved.sql") == scans
+
+
+def test_a_run_folds_the_log_once_for_its_audit_and_its_dives(company, caplog):
+    company.simple("wider", counts(2000), counts(2000, 1) ** 2)
+    caplog.set_level(logging.INFO, "ineq.sql")
+    company.audit()
+
+    assert "sql/dive/groups.sql" in caplog.text
+    assert caplog.text.count("sql/fold.sql") == 1
 
 
 def test_a_bad_id_in_another_experiment_stops_no_second_reading_of_the_log(anywhere):
