@@ -85,7 +85,7 @@ SCENARIOS = {
 }
 
 
-def campaign(scenario, audit, random):
+def campaign(scenario, experiment_no, random):
     """One row for each unit, as sql/fairness/unit_offers.sql gives them."""
     group = np.repeat(np.arange(len(scenario.sizes)), scenario.sizes)
     size = len(group)
@@ -101,7 +101,7 @@ def campaign(scenario, audit, random):
     )
     return pa.table(
         {
-            "audit": np.full(size, audit),
+            "experiment_no": np.full(size, experiment_no),
             "stratum": stratum,
             "arm": treated.astype(int),
             "attribute_0": group.astype(float),
@@ -141,7 +141,7 @@ def shares(rows):
     disparity = rows["verdict"].eq("disparity")
     coverage = disparity & rows["index_name"].eq("CEOD") & rows["variant"].eq("treatment")
     found = pd.DataFrame({"any": disparity, "CEOD": coverage, "queued": rows["queued"]})
-    return found.groupby(rows["audit"]).any().mean()
+    return found.groupby(rows["experiment_no"]).any().mean()
 
 
 def main():

@@ -61,7 +61,7 @@ def literal_plan(workspace, experiments):
 def assert_equal(totals, literal):
     expected = literal.set_index(["experiment", "variant"]).sort_index().astype(float)
     for metric, rows in totals.sums.groupby("metric"):
-        ours = rows.groupby(["audit", "arm"])[["n", *SUMS]].sum()
+        ours = rows.groupby(["experiment_no", "arm"])[["n", *SUMS]].sum()
         experiments = [design.experiment for design in totals.designs]
         ours.index = [(experiments[n].name, experiments[n].variants[arm]) for n, arm in ours.index]
         ours = ours.sort_index()

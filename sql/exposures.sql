@@ -1,7 +1,7 @@
 -- The assignment log up to each window's end. A period is one experiment between two ramps.
 -- A row of `periods` holds a few in a row, since a join is fastest with one row for each experiment.
 select
-    periods.audit,
+    periods.experiment_no,
     periods.period
         {%- if ramps %} + case
         {% for ramp in range(ramps) | reverse %}

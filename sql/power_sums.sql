@@ -49,7 +49,7 @@ cells as (
     )
 )
 select
-    fields.audit, cells.cell & fields.mask as bits,
+    fields.experiment_no, cells.cell & fields.mask as bits,
     (state & 1) = 1 as listed, state >> 1 as faults, cast(sum(n) as bigint) as n
     {%- for _ in view.series %},
     {% set s = loop.index0 %}
@@ -58,6 +58,6 @@ select
     {%- endfor %}
 
 from cells
-join {{ fields }} as fields (audit, word, mask)
+join {{ fields }} as fields (experiment_no, word, mask)
     on fields.word = cells.word and (cells.cell & fields.mask) <> 0
 group by 1, 2, 3, 4

@@ -8,4 +8,4 @@ select
         else firsts.bits
     end as bits
 from {{ first_assignments }} as firsts
-join {{ flags }} as flags (audit, moved, crossover) on flags.audit = firsts.audit
+join {{ flags }} as flags (experiment_no, moved, crossover) on flags.experiment_no = firsts.experiment_no

@@ -43,9 +43,9 @@ def audit(sums, site, strata, epsilon, day=DAYS, traffic=1.0):
         traffic=traffic,
         variants=["control", "treatment"],
     )
-    axes = {"audit": range(experiments), "metric": names}
+    axes = {"experiment_no": range(experiments), "metric": names}
     arms = _table(sums, axes | {"stratum": range(len(strata)), "arm": range(2)}).query("n > 0")
-    units = arms.loc[arms["metric"] == names[0], ["audit", "stratum", "arm", "n"]]
+    units = arms.loc[arms["metric"] == names[0], ["experiment_no", "stratum", "arm", "n"]]
     series = _table(site, axes).rename(columns={name: f"site_{name}" for name in SUM_NAMES})
     sound = dict.fromkeys(["negative", "invalid", "site_faulty", "repeated"], 0)
     totals = Totals(

@@ -76,7 +76,7 @@ def false_alarms(distribution, experiments=1000, units=10_000, epsilon=0.5, seed
         for day, groups in enumerate(simulated, 1):
             sums = groups[..., first : first + 2 * len(strata)].reshape(*groups.shape[:3], -1, 2)
             results = audit(sums, groups[..., -1], strata, epsilon, day)
-            ours |= set(findings(results)["audit"])
+            ours |= set(findings(results)["experiment_no"])
             papers |= (papers_p_value(sums, epsilon) < 0.05).any(axis=1)
         audited = results.impacts["verdict"].ne("not_audited").mean()
         rates[split] = len(ours) / experiments, papers.mean(), audited

@@ -123,6 +123,7 @@ def conclude(
     for metric in settings["metrics"].values():
         del metric["source"], metric["value"]
     impacts["settings"] = [settings] * len(impacts)
+    impacts["window_rule"] = results.impacts["window_rule"]
     experiment = totals.designs[0].experiment
 
     def in_view(rows: pd.DataFrame) -> pd.DataFrame:

@@ -89,7 +89,7 @@ def fairness(
         if weight:
             units = engine.relation(f"select *, unnest(range(weight)) as copy from {units.text}")
         indices = audit_units(engine, units, attributes, list(columns))
-    indices = indices.assign(as_of=date.today(), experiment=title(data))
+    indices = indices.assign(as_of=date.today(), experiment=title(data), window_rule="calendar")
     indices = indices[list(dict.fromkeys(["as_of", "experiment", *indices.columns]))]
     return Result(title(data), fairness=indices, notes=tuple(table.notes))
 

@@ -60,7 +60,7 @@ def compare_sums(
     design = Design.of(
         experiment, [Label(0, name, "", int(arm.n), int(arm.n)) for name, arm in arms.items()]
     )
-    series = {"audit": 0, "metric": metric, "epsilon": float(epsilon)}
+    series = {"experiment_no": 0, "metric": metric, "epsilon": float(epsilon)}
     table = pd.DataFrame(
         {"arm": slot.arm} | {n: float(v) for n, v in vars(arms[slot.label.variant]).items()}
         for slot in design.slots
@@ -73,7 +73,7 @@ def compare_sums(
     health |= {"listed": site["n"], "site_faulty": 0.0}
     totals = Totals(
         [design],
-        table[["audit", "stratum", "arm", "n"]].astype(int).assign(moved=0),
+        table[["experiment_no", "stratum", "arm", "n"]].astype(int).assign(moved=0),
         table,
         pd.DataFrame([series | health | {f"site_{n}": float(total) for n, total in site.items()}]),
         pd.DataFrame([{"metric": metric, "day": experiment.start, "logged": 1, "complete": 1}]),

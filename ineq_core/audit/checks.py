@@ -63,7 +63,7 @@ def compare_to_rules(measured: pd.DataFrame, rules: list[Rule]) -> list[Outcome]
 
 
 def run_checks(totals: Totals, project: Project, validate: Validator) -> pd.DataFrame:
-    """audit, segment, check_name, observed, p_value, detail, passed, severity."""
+    """experiment_no, segment, check_name, observed, p_value, detail, passed, severity."""
     checks = _measure(totals, project)
     severity = pd.Series(None, index=checks.index, dtype=object)
     applied = rules(project.thresholds)
@@ -87,29 +87,33 @@ Measured = Iterator[tuple[str, str, float, str]]
 
 def _measure(totals: Totals, project: Project) -> pd.DataFrame:
     days, faults = SourceDays(totals.days), metric_faults(totals)
-    invalid = faults.drop_duplicates(["audit", "metric"]).groupby("audit")["fault"].agg(list)
-    site = totals.series.groupby("audit")[["listed", "repeated"]].max().to_dict("index")
+    invalid = (
+        faults.drop_duplicates(["experiment_no", "metric"])
+        .groupby("experiment_no")["fault"]
+        .agg(list)
+    )
+    site = totals.series.groupby("experiment_no")[["listed", "repeated"]].max().to_dict("index")
     units = totals.units[["stratum", "arm", "n", "moved"]].to_numpy()
-    rows_of = totals.units.groupby("audit").indices
+    rows_of = totals.units.groupby("experiment_no").indices
 
-    def measure(audit: int, design: Design) -> Measured:
+    def measure(experiment_no: int, design: Design) -> Measured:
         if problem := design.experiment.problem:
             yield ALL, "metadata", 1, problem
             return
         yield ALL, "metadata", 0, "Its dates, control, traffic and weights are usable."
-        yield from _log(design, units[rows_of.get(audit, [])], project.thresholds)
-        yield from _metrics(design, days, list(project.metrics), invalid.get(audit, []))
-        if audit in site and not math.isnan(site[audit]["listed"]):
-            yield from _site(**site[audit], conflicts=totals.conflicts)
+        yield from _log(design, units[rows_of.get(experiment_no, [])], project.thresholds)
+        yield from _metrics(design, days, list(project.metrics), invalid.get(experiment_no, []))
+        if experiment_no in site and not math.isnan(site[experiment_no]["listed"]):
+            yield from _site(**site[experiment_no], conflicts=totals.conflicts)
 
     rows = []
-    for audit, design in enumerate(totals.designs):
+    for experiment_no, design in enumerate(totals.designs):
         try:
-            rows += [(audit, *row) for row in measure(audit, design)]
+            rows += [(experiment_no, *row) for row in measure(experiment_no, design)]
         except Exception as error:  # one experiment's failure must not stop the others
-            rows.append((audit, ALL, "sample_ratio", math.nan, _could_not_run(error)))
-    columns = ["audit", "segment", "check_name", "observed", "detail"]
-    return pd.DataFrame(rows, columns=columns).astype({"audit": int, "observed": float})
+            rows.append((experiment_no, ALL, "sample_ratio", math.nan, _could_not_run(error)))
+    columns = ["experiment_no", "segment", "check_name", "observed", "detail"]
+    return pd.DataFrame(rows, columns=columns).astype({"experiment_no": int, "observed": float})
 
 
 def _log(design: Design, units: np.ndarray, thresholds: Thresholds) -> Measured:

@@ -5,44 +5,44 @@ import pandas as pd
 from ineq_core.audit.experiment import ALL
 from ineq_core.audit.strata import Design
 
-COMPARISON = ["audit", "segment", "arm"]
+COMPARISON = ["experiment_no", "segment", "arm"]
 MIN_UNITS_IN_STRATUM = 2
 
 
 def comparisons(designs: list[Design]) -> pd.DataFrame:
-    """audit, segment, arm, variant: each treatment, for the whole and for each segment."""
+    """experiment_no, segment, arm, variant: each treatment, for the whole and for each segment."""
     rows = [
-        (audit, segment, arm, variant)
-        for audit, design in enumerate(designs)
+        (experiment_no, segment, arm, variant)
+        for experiment_no, design in enumerate(designs)
         for segment in (ALL, *design.segments)
         for arm, variant in enumerate(design.experiment.variants[1:], 1)
     ]
     table = pd.DataFrame(rows, columns=[*COMPARISON, "variant"])
-    return table.astype({"audit": int, "segment": str, "arm": int})
+    return table.astype({"experiment_no": int, "segment": str, "arm": int})
 
 
 def scopes(designs: list[Design]) -> pd.DataFrame:
-    """audit, segment, stratum: a stratum counts in the whole, and in its own segment."""
+    """experiment_no, segment, stratum: a stratum counts in the whole, and in its own segment."""
     rows = [
-        (audit, segment, number)
-        for audit, design in enumerate(designs)
+        (experiment_no, segment, number)
+        for experiment_no, design in enumerate(designs)
         for number, stratum in enumerate(design.strata)
         for segment in dict.fromkeys((ALL, stratum.segment))
     ]
-    table = pd.DataFrame(rows, columns=["audit", "segment", "stratum"])
-    return table.astype({"audit": int, "segment": str, "stratum": int})
+    table = pd.DataFrame(rows, columns=["experiment_no", "segment", "stratum"])
+    return table.astype({"experiment_no": int, "segment": str, "stratum": int})
 
 
 def compared_strata(designs: list[Design], units: pd.DataFrame) -> pd.DataFrame:
-    """audit, segment, arm, stratum, units, n_control, n_treatment, usable.
+    """experiment_no, segment, arm, stratum, units, n_control, n_treatment, usable.
 
     `units` counts all arms, and is the stratum's weight among the usable ones. A stratum is not
     usable where either arm has weight 0 or too few units.
     """
-    keys = ["audit", "stratum"]
+    keys = ["experiment_no", "stratum"]
     rows = [
-        (audit, number, arm, share > 0 and stratum.shares[0] > 0)
-        for audit, design in enumerate(designs)
+        (experiment_no, number, arm, share > 0 and stratum.shares[0] > 0)
+        for experiment_no, design in enumerate(designs)
         for number, stratum in enumerate(design.strata)
         for arm, share in enumerate(stratum.shares[1:], 1)
     ]

@@ -33,12 +33,12 @@ class SourceDays:
 
 
 def metric_faults(totals: Totals) -> pd.DataFrame:
-    """audit, metric, epsilon, fault: the series whose totals cannot be used, and why."""
+    """experiment_no, metric, epsilon, fault: the series whose totals cannot be used, and why."""
     series = totals.series
     faulty = series[series["error"].notna() | series["negative"].gt(0) | series["invalid"].gt(0)]
     causes = faulty[["metric", "error", "negative", "invalid"]].itertuples(index=False)
     faults = pd.Series([describe_fault(*cause) for cause in causes], faulty.index, dtype=object)
-    return faulty[["audit", "metric", "epsilon"]].assign(fault=faults)
+    return faulty[["experiment_no", "metric", "epsilon"]].assign(fault=faults)
 
 
 def describe_fault(metric: str, error: object, negative: float, invalid: float) -> str:

@@ -5,7 +5,7 @@ import pandas as pd
 from ineq_core.audit.experiment import ALL
 from ineq_core.audit.verdicts import FLAGS, KINDS, Results
 
-COLUMNS = ["audit", "kind", "segment", "variant", "subject", "epsilon", "scope"]
+COLUMNS = ["experiment_no", "kind", "segment", "variant", "subject", "epsilon", "scope"]
 
 
 def findings(results: Results) -> pd.DataFrame:
@@ -17,7 +17,7 @@ def findings(results: Results) -> pd.DataFrame:
         flagged = impacts[impacts[verdict].isin(FLAGS)]
         parts.append(flagged.assign(kind=flagged[verdict], scope=scope))
     queued = results.fairness[results.fairness["queued"]]
-    queued = queued.drop_duplicates(["audit", "variant", "attribute"])
+    queued = queued.drop_duplicates(["experiment_no", "variant", "attribute"])
     parts.append(
         queued.assign(kind="disparity", segment=ALL, subject=queued["attribute"], scope="within")
     )
@@ -27,4 +27,4 @@ def findings(results: Results) -> pd.DataFrame:
 def gravest_kinds(found: pd.DataFrame) -> pd.Series:
     """For each audit that has a finding, the kind that it is queued as."""
     rank = found["kind"].map(KINDS.index)
-    return rank.groupby(found["audit"]).min().map(KINDS.__getitem__)
+    return rank.groupby(found["experiment_no"]).min().map(KINDS.__getitem__)

@@ -13,7 +13,7 @@ from ineq_core.errors import counted, listing
 from ineq_core.stats import contrast
 from ineq_core.stats.sums import SUM_NAMES, Floats, PowerSums
 
-_SERIES = ["audit", "metric", "epsilon"]
+_SERIES = ["experiment_no", "metric", "epsilon"]
 
 
 def estimate(totals: Totals, project: Project) -> pd.DataFrame:
@@ -29,7 +29,8 @@ def estimate(totals: Totals, project: Project) -> pd.DataFrame:
         .merge(_analysed(totals), how="left", on=[*_SERIES, "segment"])
     )
     traffic = np.array([design.experiment.traffic for design in totals.designs])
-    rows["traffic"] = traffic[rows["audit"]]
+    rows["traffic"] = traffic[rows["experiment_no"]]
+    rows["window_rule"] = "calendar"
     rows = rows.join(_numbers(rows, strata[strata["usable"]], totals.sums))
     rows = obstacles(rows, totals, project.thresholds)
     return rows.replace([np.inf, -np.inf], np.nan)
@@ -43,15 +44,15 @@ def _with_counts(rows: pd.DataFrame, strata: pd.DataFrame, totals: Totals) -> pd
     )
     rows = rows.join(used.combine_first(everything), on=COMPARISON)
     rows[sizes] = rows[sizes].astype(float).fillna(0).astype(int)
-    scope = ["audit", "segment"]
+    scope = ["experiment_no", "segment"]
     counts = totals.units.merge(scopes(totals.designs)).groupby(scope)[["n", "moved"]].sum()
     rows = rows.join((counts["moved"] / counts["n"]).rename("share_moved"), on=scope)
 
     left_out = defaultdict(list)
     unusable = strata.loc[~strata["usable"], [*COMPARISON, "stratum", "units"]]
-    for audit, segment, arm, stratum, units in unusable.itertuples(index=False):
-        title = totals.designs[audit].strata[stratum].title
-        left_out[audit, segment, arm].append(f"{title} ({counted(units, 'unit')})")
+    for experiment_no, segment, arm, stratum, units in unusable.itertuples(index=False):
+        title = totals.designs[experiment_no].strata[stratum].title
+        left_out[experiment_no, segment, arm].append(f"{title} ({counted(units, 'unit')})")
 
     def note(key: tuple[int, str, int], moved: float) -> str | None:
         parts = []
@@ -69,7 +70,7 @@ def _with_counts(rows: pd.DataFrame, strata: pd.DataFrame, totals: Totals) -> pd
 
 def _analysed(totals: Totals) -> pd.DataFrame:
     """The sums over all arms of each scope, which the rest of the site is the remainder of."""
-    sums = totals.sums.merge(scopes(totals.designs), on=["audit", "stratum"])
+    sums = totals.sums.merge(scopes(totals.designs), on=["experiment_no", "stratum"])
     by_scope = sums.groupby([*_SERIES, "segment"])[["n", "active", "x", "y"]].sum()
     return by_scope.add_prefix("analysed_").reset_index()
 

@@ -40,7 +40,7 @@ def obstacles(rows: pd.DataFrame, totals: Totals, thresholds: Thresholds) -> pd.
 
 def _within(rows: pd.DataFrame, totals: Totals, thresholds: Thresholds) -> pd.Series:
     reasons = _Reasons(rows)
-    keys = ["audit", "metric", "epsilon"]
+    keys = ["experiment_no", "metric", "epsilon"]
     faults = rows[keys].merge(metric_faults(totals), how="left", on=keys)["fault"]
     reasons.add(rows["analysed_n"].isna(), "No data: no unit is analysed.")
     reasons.add(faults.notna(), lambda some: faults[some.index], _ALL)
@@ -49,9 +49,9 @@ def _within(rows: pd.DataFrame, totals: Totals, thresholds: Thresholds) -> pd.Se
         rows["analysed_active"] == 0,
         lambda some: [
             "All totals are zero, so there is no distribution to compare."
-            if days.health(metric, totals.designs[audit].experiment.window).newest
+            if days.health(metric, totals.designs[experiment_no].experiment.window).newest
             else "No data: the metric's source has no rows in the window."
-            for audit, metric in zip(some["audit"], some["metric"], strict=True)
+            for experiment_no, metric in zip(some["experiment_no"], some["metric"], strict=True)
         ],
         _INDEX,
     )

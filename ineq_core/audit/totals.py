@@ -9,18 +9,18 @@ from ineq_core.audit.strata import Design
 
 @dataclass(frozen=True)
 class Totals:
-    """In every table, `audit` is a position in `designs`."""
+    """In every table, `experiment_no` is a position in `designs`."""
 
     designs: list[Design]
 
     units: pd.DataFrame
-    """audit, stratum, arm, n, moved. Crossovers have the stratum and arm -1."""
+    """experiment_no, stratum, arm, n, moved. Crossovers have the stratum and arm -1."""
 
     sums: pd.DataFrame
-    """audit, metric, epsilon, stratum, arm and the power sums, for arms that have units."""
+    """experiment_no, metric, epsilon, stratum, arm and the power sums, for arms that have units."""
 
     series: pd.DataFrame
-    """audit, metric, epsilon, and:
+    """experiment_no, metric, epsilon, and:
 
     - negative, invalid: the analysed units with such a total
     - error: why the metric's SQL failed; cap: the cap that was applied

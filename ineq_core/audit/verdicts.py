@@ -19,7 +19,7 @@ FLAGS = ("increase", "decrease")
 
 @dataclass(frozen=True)
 class Results:
-    """A judged audit. In every table, `audit` is a position in `designs`."""
+    """A judged audit. In every table, `experiment_no` is a position in `designs`."""
 
     designs: list[Design]
     checks: pd.DataFrame
@@ -38,28 +38,34 @@ class Budget:
             dtype=float,
         )
         failed = checks[checks["severity"].isin(WITHHOLDS_VERDICTS) & checks["segment"].eq(ALL)]
-        failed = failed.drop_duplicates("audit").set_index("audit")
+        failed = failed.drop_duplicates("experiment_no").set_index("experiment_no")
         self._failed = pd.Series(
             {
-                audit: f"The {name} check failed. {detail.splitlines()[0]}"
-                for audit, name, detail in failed[["check_name", "detail"]].itertuples()
+                experiment_no: f"The {name} check failed. {detail.splitlines()[0]}"
+                for experiment_no, name, detail in failed[["check_name", "detail"]].itertuples()
             },
             dtype=object,
         )
         early = f"Too early: a running experiment gets verdicts from day {thresholds.min_days}."
         self._early = pd.Series(early, index=self.share.index[self.share == 0], dtype=object)
 
-    def obstacles(self, audit: pd.Series, own: pd.Series) -> pd.Series:
+    def obstacles(self, experiment_no: pd.Series, own: pd.Series) -> pd.Series:
         """For each row, why it is not audited: a failed check, its own obstacle, or its age."""
         failed, early = (
-            audit.map(reasons).astype(object) for reasons in (self._failed, self._early)
+            experiment_no.map(reasons).astype(object) for reasons in (self._failed, self._early)
         )
         return failed.fillna(own.astype(object)).fillna(early)
 
     def adjust(self, tests: list[tuple[pd.Series, pd.Series]]) -> list[pd.Series]:
         """Takes (audit, p-value) pairs. An adjusted p-value at or under alpha is evidence."""
-        audit, p_value = (pd.concat(part, ignore_index=True) for part in zip(*tests, strict=True))
-        adjusted = (budget.holm(p_value, audit) / audit.map(self.share)).clip(upper=1).to_numpy()
+        experiment_no, p_value = (
+            pd.concat(part, ignore_index=True) for part in zip(*tests, strict=True)
+        )
+        adjusted = (
+            (budget.holm(p_value, experiment_no) / experiment_no.map(self.share))
+            .clip(upper=1)
+            .to_numpy()
+        )
         parts = np.split(adjusted, np.cumsum([len(p_value) for _, p_value in tests])[:-1])
         return [pd.Series(part, p.index) for part, (_, p) in zip(parts, tests, strict=True)]
 
@@ -72,15 +78,20 @@ def judge(
     fairness: pd.DataFrame | None = None,
 ) -> Results:
     spending = Budget(designs, checks, thresholds)
-    audit = impacts["audit"]
+    experiment_no = impacts["experiment_no"]
     smallest = {"": thresholds.min_delta, "sitewide_": thresholds.min_sitewide_delta}
-    blocked = {scope: spending.obstacles(audit, impacts[f"{scope}obstacle"]) for scope in smallest}
-    tests = [(audit, impacts[f"{scope}p_value"].where(blocked[scope].isna())) for scope in smallest]
+    blocked = {
+        scope: spending.obstacles(experiment_no, impacts[f"{scope}obstacle"]) for scope in smallest
+    }
+    tests = [
+        (experiment_no, impacts[f"{scope}p_value"].where(blocked[scope].isna()))
+        for scope in smallest
+    ]
     if fairness is None or fairness.empty:
         adjusted, fairness = spending.adjust(tests), disparities.no_rows()
     else:
         adjusted, fairness = _with_fairness(spending, tests, fairness)
-    impacts = impacts.assign(alpha=audit.map(spending.share) * thresholds.alpha)
+    impacts = impacts.assign(alpha=experiment_no.map(spending.share) * thresholds.alpha)
     for (scope, minimum), p_adjusted in zip(smallest.items(), adjusted, strict=True):
         delta, significant = impacts[f"{scope}delta"], p_adjusted <= thresholds.alpha
         flagged = significant & (delta.abs() >= minimum)
@@ -101,7 +112,9 @@ def judge_fairness(
     designs: list[Design], fairness: pd.DataFrame, thresholds: Thresholds
 ) -> pd.DataFrame:
     """Fairness indices that have the budget to themselves."""
-    no_checks = pd.DataFrame(columns=["audit", "segment", "check_name", "severity", "detail"])
+    no_checks = pd.DataFrame(
+        columns=["experiment_no", "segment", "check_name", "severity", "detail"]
+    )
     return _with_fairness(Budget(designs, no_checks, thresholds), [], fairness)[1]
 
 
@@ -109,9 +122,9 @@ def _with_fairness(
     spending: Budget, tests: list[tuple[pd.Series, pd.Series]], rows: pd.DataFrame
 ) -> tuple[list[pd.Series], pd.DataFrame]:
     """Adjusts `tests` in one family with those of the fairness indices, and judges the latter."""
-    blocked = spending.obstacles(rows["audit"], rows["obstacle"])
+    blocked = spending.obstacles(rows["experiment_no"], rows["obstacle"])
     adjusted = spending.adjust(
-        tests + [(rows["audit"], p_value) for p_value in disparities.tests(rows, blocked)]
+        tests + [(rows["experiment_no"], p_value) for p_value in disparities.tests(rows, blocked)]
     )
     alpha = spending.thresholds.alpha
     return adjusted[: len(tests)], disparities.judged(rows, blocked, adjusted[len(tests) :], alpha)

@@ -47,10 +47,15 @@ def _with_daily_splits(
     if mismatched.empty:
         return checks
     with workspace.warehouse() as (engine, sources):
-        wanted = {audit: designs[audit] for audit in mismatched["audit"].tolist()}
-        daily = dict(list(daily_enrolment(engine, sources, wanted).groupby("audit")))
-    for row, audit in mismatched["audit"].to_dict().items():
-        if audit in daily:
-            days = sample_ratio.by_day(designs[audit], daily[audit], workspace.project.thresholds)
+        wanted = {
+            experiment_no: designs[experiment_no]
+            for experiment_no in mismatched["experiment_no"].tolist()
+        }
+        daily = dict(list(daily_enrolment(engine, sources, wanted).groupby("experiment_no")))
+    for row, experiment_no in mismatched["experiment_no"].to_dict().items():
+        if experiment_no in daily:
+            days = sample_ratio.by_day(
+                designs[experiment_no], daily[experiment_no], workspace.project.thresholds
+            )
             checks.loc[row, "detail"] += f" {days}"
     return checks

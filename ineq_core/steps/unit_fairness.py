@@ -60,4 +60,4 @@ def audit_units(
     if counts.cells.empty:
         lacking.append(OfferCounts.of_faults([0], FAMILIES, "No data: there are no units."))
     rows = estimate(OfferCounts.joined([counts, *lacking]), [_DESIGN], project)
-    return judge_fairness([_DESIGN], rows, project.thresholds).drop(columns="audit")
+    return judge_fairness([_DESIGN], rows, project.thresholds).drop(columns="experiment_no")

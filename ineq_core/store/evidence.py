@@ -100,7 +100,9 @@ _REFRESH = f"""
 def seen_in(results: Results) -> dict[str, list[Any]]:
     """The parameters of `SEEN`."""
     found = findings(results)
-    experiments = [results.designs[audit].experiment for audit in found["audit"]]
+    experiments = [
+        results.designs[experiment_no].experiment for experiment_no in found["experiment_no"]
+    ]
     return {
         "experiments": [experiment.name for experiment in experiments],
         "days": [experiment.as_of for experiment in experiments],

@@ -52,7 +52,9 @@ def replace_results(
     if len(keys):
         copy_into(connection, "audits", audits.loc[keys.index])
         for view, table in TABLES.items():
-            copy_into(connection, table, getattr(results, view).join(keys, "audit", "inner"))
+            copy_into(
+                connection, table, getattr(results, view).join(keys, "experiment_no", "inner")
+            )
 
 
 def read_view(
@@ -82,7 +84,7 @@ def _audits(results: Results) -> pd.DataFrame:
     kinds = gravest_kinds(findings(results)).to_dict()
     checks = results.checks
     counted = checks[checks["check_name"].eq("assignments") & checks["segment"].eq(ALL)]
-    units = counted.set_index("audit")["observed"].to_dict()
+    units = counted.set_index("experiment_no")["observed"].to_dict()
     rows = [
         {
             "as_of": experiment.as_of,
@@ -94,11 +96,11 @@ def _audits(results: Results) -> pd.DataFrame:
             "end_date": experiment.end,
             "last_day": experiment.window.last,
             "final": experiment.final,
-            "units": int(units.get(audit, 0)),
-            "kind": kinds.get(audit),
+            "units": int(units.get(experiment_no, 0)),
+            "kind": kinds.get(experiment_no),
             "design": design.model_dump_json(),
         }
-        for audit, design in enumerate(results.designs)
+        for experiment_no, design in enumerate(results.designs)
         for experiment in [design.experiment]
     ]
     return pd.DataFrame(rows) if rows else pd.DataFrame(columns=["as_of", "experiment"])

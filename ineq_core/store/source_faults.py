@@ -15,7 +15,7 @@ def track_faults(connection: sa.Connection, run: Run, results: Results) -> None:
     as_of = max(experiment.as_of for experiment in experiments)
     faults = results.checks[results.checks["severity"].isin(("source", "error"))]
     for (check_name, severity), rows in faults.groupby(["check_name", "severity"]):
-        names = sorted({experiments[audit].name for audit in rows["audit"]})
+        names = sorted({experiments[experiment_no].name for experiment_no in rows["experiment_no"]})
         # The other checks count the sources at fault, whichever experiments read them.
         by_experiment = severity == "error" or check_name == "assignments"
         worst = rows.sort_values("observed", ascending=False, kind="stable").iloc[0]

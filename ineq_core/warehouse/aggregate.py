@@ -33,9 +33,9 @@ def aggregate(engine: Engine, sources: Sources, experiments: list[Experiment]) -
     """Folds the assignments while the facts are totalled, then joins the two."""
     plan = _Plan(engine, sources)
     windows = defaultdict(list)
-    for audit, experiment in enumerate(experiments):
+    for experiment_no, experiment in enumerate(experiments):
         if not experiment.problem:
-            windows[experiment.window].append(audit)
+            windows[experiment.window].append(experiment_no)
     days: list[pd.DataFrame] = []
     sums: list[ViewSums] = []
 
@@ -82,8 +82,8 @@ class _Plan:
             for columns in metric_groups(self.sources)
             for batch in self._batches(
                 [
-                    View(window, columns, [column.metric.cap for column in columns], audits)
-                    for window, audits in sorted(windows.items())
+                    View(window, columns, [column.metric.cap for column in columns], experiment_nos)
+                    for window, experiment_nos in sorted(windows.items())
                 ]
             )
         ]
@@ -129,17 +129,29 @@ class _Plan:
             view=view,
             members=self.members.rows,
             unit_values=unit_values,
-            fields=values((f.audit, f.word, f.rails * 3, f.rails) for f in fields),
+            fields=values((f.experiment_no, f.word, f.rails * 3, f.rails) for f in fields),
         )
         self.engine.drop(unit_values)
-        caps = caps.set_index("audit").reindex([field.audit for field in fields]).astype(float)
+        caps = (
+            caps.set_index("experiment_no")
+            .reindex([field.experiment_no for field in fields])
+            .astype(float)
+        )
         return [
-            replace(view, audits=[audit], caps=[None if pd.isna(cap) else cap for cap in row])
-            for audit, *row in caps.itertuples()
+            replace(
+                view,
+                experiment_nos=[experiment_no],
+                caps=[None if pd.isna(cap) else cap for cap in row],
+            )
+            for experiment_no, *row in caps.itertuples()
         ]
 
     def _fields(self, view: View) -> list[packing.Field]:
-        return [self.members.fields[audit] for audit in view.audits if audit in self.members.fields]
+        return [
+            self.members.fields[experiment_no]
+            for experiment_no in view.experiment_nos
+            if experiment_no in self.members.fields
+        ]
 
     def _sum(self, views: list[View]) -> list[ViewSums]:
         unit_values = keep_unit_values(self.engine, self.sources, views)
@@ -174,7 +186,7 @@ class _Plan:
                 words=[(native(str(word)), native(str(mask))) for word, mask in words.items()],
                 packs=values((word, sum(masks), *masks) for word, masks in rows),
                 packs_per_row=len(rows[0][1]),
-                fields=values((f.audit, f.word, f.mask) for pack in packs for f in pack),
+                fields=values((f.experiment_no, f.word, f.mask) for pack in packs for f in pack),
                 **shared,
             )
 

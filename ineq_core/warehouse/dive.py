@@ -26,7 +26,7 @@ BINS_PER_E = 200
 UNITS_PER_SIEVE_WORD = 8
 MAX_SIEVE_WORDS = 2**21
 _SUBJECT_COLUMNS = pa.schema(
-    dict.fromkeys(["subject", "audit", "slot"], pa.int32())
+    dict.fromkeys(["subject", "experiment_no", "slot"], pa.int32())
     | dict.fromkeys(["epsilon", "cap"], pa.float64())
 )
 
@@ -41,8 +41,8 @@ class _Slot(NamedTuple):
 
 def sum_subjects(engine: Engine, sources: Sources, subjects: list[Subject]) -> list[SubjectSums]:
     """The sums of each subject, in order."""
-    designs = {subject.audit: subject.design for subject in subjects}
-    audits = {key: audit for audit, key in enumerate(designs)}
+    designs = {subject.key: subject.design for subject in subjects}
+    experiment_nos = {key: experiment_no for experiment_no, key in enumerate(designs)}
     enrolled = enrolment(engine, sources, dict(enumerate(designs.values())))
     sources = _narrowed(engine, sources, enrolled, list(designs.values()))
 
@@ -59,7 +59,7 @@ def sum_subjects(engine: Engine, sources: Sources, subjects: list[Subject]) -> l
     attributes = None
     max_labels = [engine.project.fairness.of(each.title).max_groups for each in sources.attributes]
     for batch in _batches(subjects):
-        keep_units = partial(_units, engine, sources, enrolled, audits, batch)
+        keep_units = partial(_units, engine, sources, enrolled, experiment_nos, batch)
         if histograms:
             units, unit_values = keep_units()
         else:
@@ -122,7 +122,7 @@ def _units(
     engine: Engine,
     sources: Sources,
     enrolled: Sql,
-    audits: dict[tuple[str, date], int],
+    experiment_nos: dict[tuple[str, date], int],
     batch: dict[int, Subject],
 ) -> tuple[Sql, Sql]:
     """The subquery dive/units.sql, and the scratch table behind it."""
@@ -142,7 +142,7 @@ def _units(
     rows = [
         {
             "subject": number,
-            "audit": audits[subject.audit],
+            "experiment_no": experiment_nos[subject.key],
             "slot": list(slots).index((subject.window, subject.metric)),
             "epsilon": subject.epsilon,
             "cap": subject.cap,

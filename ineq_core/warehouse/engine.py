@@ -16,7 +16,7 @@ import pyarrow as pa
 
 from ineq_core.config import Project
 from ineq_core.errors import IneqError
-from ineq_core.warehouse.templates import Sql, Table, native, render, translate
+from ineq_core.warehouse.templates import Sql, TableName, native, render, translate
 
 log = logging.getLogger("ineq.sql")
 
@@ -117,14 +117,14 @@ class Engine(ABC):
         table = self._scratch_name()
         with self._statement(name, parameters) as sql:
             self._create(table, sql, shape)
-        return Table(table)
+        return TableName(table)
 
     def load(self, rows: pa.Table) -> Sql:
         """Makes a small scratch table. Users' text reaches a query this way, or by `names`."""
         table = self._scratch_name()
         with self._errors():
             self._load(table, rows)
-        return Table(table)
+        return TableName(table)
 
     def words(self, numbers: list[int]) -> pa.Array:
         """A column to `load`, of numbers that take up to `word_bits`."""

@@ -17,17 +17,17 @@ def enrolment(engine: Engine, sources: Sources, designs: dict[int, Design]) -> S
     members = fold_designs(engine, sources, designs)
     fields = members.fields.values()
     places = [
-        (field.audit, place.stratum, place.arm, bits)
+        (field.experiment_no, place.stratum, place.arm, bits)
         for field in fields
         for bits, place in field.places.items()
         if place != CROSSOVER
     ]
-    masks = [(field.audit, field.word, field.mask) for field in fields]
+    masks = [(field.experiment_no, field.word, field.mask) for field in fields]
     return engine.keep(
         "enrolment",
         members=members.rows,
-        fields=_load(engine, ["audit", "word", "mask"], masks),
-        places=_load(engine, ["audit", "stratum", "arm", "bits"], places),
+        fields=_load(engine, ["experiment_no", "word", "mask"], masks),
+        places=_load(engine, ["experiment_no", "stratum", "arm", "bits"], places),
     )
 
 

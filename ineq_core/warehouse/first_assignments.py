@@ -11,7 +11,7 @@ from ineq_core.warehouse.sources import Sources
 from ineq_core.warehouse.templates import Sql
 
 _SLOT_COLUMNS = pa.schema(
-    dict.fromkeys(["audit", "period", "phase", "stratum", "arm", "word"], pa.int32())
+    dict.fromkeys(["experiment_no", "period", "phase", "stratum", "arm", "word"], pa.int32())
     | {"variant": pa.string(), "segment": pa.string()}
 )
 
@@ -19,8 +19,8 @@ _SLOT_COLUMNS = pa.schema(
 def slots_table(engine: Engine, fields: list[Field]) -> Sql:
     rows = [
         {
-            "audit": field.audit,
-            "period": field.audit * PERIODS_PER_AUDIT + slot.label.phase,
+            "experiment_no": field.experiment_no,
+            "period": field.experiment_no * PERIODS_PER_AUDIT + slot.label.phase,
             "stratum": slot.stratum,
             "arm": slot.arm,
             "word": field.word,
@@ -36,7 +36,7 @@ def slots_table(engine: Engine, fields: list[Field]) -> Sql:
 def first_assignments(
     engine: Engine, sources: Sources, fields: list[Field], only: Sql | None = None
 ) -> Sql:
-    experiments = {field.audit: field.design.experiment for field in fields}
+    experiments = {field.experiment_no: field.design.experiment for field in fields}
     return engine.subquery(
         "first_assignments",
         exposures=Log(engine, sources, experiments).rows,
@@ -46,6 +46,6 @@ def first_assignments(
 
 
 def daily_enrolment(engine: Engine, sources: Sources, designs: dict[int, Design]) -> pd.DataFrame:
-    fields = [Field(audit, design) for audit, design in designs.items()]
+    fields = [Field(experiment_no, design) for experiment_no, design in designs.items()]
     firsts = first_assignments(engine, sources, fields)
     return engine.select("daily_enrolment", first_assignments=firsts)

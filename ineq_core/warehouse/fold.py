@@ -78,13 +78,15 @@ def fold_designs(engine: Engine, sources: Sources, designs: dict[int, Design]) -
     if audited := _audited.get(engine):
         known = {_key(field.design): field for field in audited.fields.values()}
         fields = {
-            audit: replace(field, audit=audit)
-            for audit, design in designs.items()
+            experiment_no: replace(field, experiment_no=experiment_no)
+            for experiment_no, design in designs.items()
             if (field := known.get(_key(design))) and field.design == design
         }
         if len(fields) == len(designs):
             return replace(audited, designs=list(designs.values()), fields=fields)
-    log = Log(engine, sources, {audit: each.experiment for audit, each in designs.items()})
+    log = Log(
+        engine, sources, {experiment_no: each.experiment for experiment_no, each in designs.items()}
+    )
     return _membership(engine, sources, _readable(log, BUNDLE_FROM), designs)
 
 
@@ -95,13 +97,18 @@ def _key(design: Design) -> tuple[str, date]:
 def _fold(
     engine: Engine, sources: Sources, experiments: list[Experiment], guarded: bool
 ) -> Membership:
-    sound = {audit: each for audit, each in enumerate(experiments) if not each.problem}
+    sound = {
+        experiment_no: each for experiment_no, each in enumerate(experiments) if not each.problem
+    }
     log = _readable(Log(engine, sources, sound, guarded), BUNDLE_FOR_CENSUS_FROM)
     labels = defaultdict(list)
     for period, *label in log.census(MAX_LABELS + 1).rows:
-        audit, phase = divmod(period, PERIODS_PER_AUDIT)
-        labels[audit].append(Label(phase, *label))
-    designs = {audit: Design.of(each, labels[audit]) for audit, each in enumerate(experiments)}
+        experiment_no, phase = divmod(period, PERIODS_PER_AUDIT)
+        labels[experiment_no].append(Label(phase, *label))
+    designs = {
+        experiment_no: Design.of(each, labels[experiment_no])
+        for experiment_no, each in enumerate(experiments)
+    }
     _audited[engine] = _membership(engine, sources, log, designs)
     return _audited[engine]
 
@@ -133,11 +140,11 @@ def _membership(
 
 
 def _resolve_conflicts(engine: Engine, sources: Sources, fields: list[Field], members: Sql) -> Sql:
-    rails = values((field.audit, field.word, field.ordered_rails) for field in fields)
+    rails = values((field.experiment_no, field.word, field.ordered_rails) for field in fields)
     conflicts = engine.keep("conflicts", "selective", members=members, fields=rails)
     return engine.keep(
         "resolved",
         "selective",
         first_assignments=first_assignments(engine, sources, fields, only=conflicts),
-        flags=values((field.audit, field.moved, field.crossover) for field in fields),
+        flags=values((field.experiment_no, field.moved, field.crossover) for field in fields),
     )

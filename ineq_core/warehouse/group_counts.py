@@ -17,7 +17,7 @@ _BASE = MAX_GROUPS + len(RESERVED)
 def count_groups(
     engine: Engine,
     units: Sql,
-    audits: list[int],
+    experiment_nos: list[int],
     attributes: list[Attribute],
     measures: list[str],
     labelled: bool,
@@ -35,42 +35,52 @@ def count_groups(
         units=units,
         scales=grouping.scales,
         names=grouping.name_tables(),
-        edges=grouping.edge_tables(audits),
+        edges=grouping.edge_tables(experiment_nos),
         attributes=[columns for _, columns in audited],
         base=_BASE,
         labelled=labelled,
     )
-    keys = ["audit", "attribute", "code"]
+    keys = ["experiment_no", "attribute", "code"]
     sizes: dict[tuple[int, int], dict[int, float]] = {}
-    for audit, attribute, code, n in cells.loc[cells["measure"] == "units", [*keys, "n"]].values:
-        groups = sizes.setdefault((int(audit), int(attribute)), {})
+    for experiment_no, attribute, code, n in cells.loc[
+        cells["measure"] == "units", [*keys, "n"]
+    ].values:
+        groups = sizes.setdefault((int(experiment_no), int(attribute)), {})
         groups[int(code)] = groups.get(int(code), 0) + n
 
     named, notes = [], []
-    for (audit, attribute), groups in sorted(sizes.items()):
+    for (experiment_no, attribute), groups in sorted(sizes.items()):
         title, columns = audited[attribute]
-        names = _names(list(groups), [grouping.group_names(column, audit) for column in columns])
-        notes += [(audit, title, note) for each in columns for note in grouping.notes(each, audit)]
+        names = _names(
+            list(groups), [grouping.group_names(column, experiment_no) for column in columns]
+        )
+        notes += [
+            (experiment_no, title, note)
+            for each in columns
+            for note in grouping.notes(each, experiment_no)
+        ]
         most = settings.of(title).max_groups
         real = sorted((code for code in names if names[code] != MISSING), key=lambda c: -groups[c])
         if len(columns) > 1 and len(real) > most:
             names |= dict.fromkeys(real[most:], OTHER)
-            notes.append((audit, title, merging_note(title, most, len(real) - most)))
+            notes.append((experiment_no, title, merging_note(title, most, len(real) - most)))
         order = [name for name in dict.fromkeys(names.values()) if name not in RESERVED]
         places = {name: place for place, name in enumerate([*order, OTHER, MISSING])}
-        named += [(audit, attribute, code, title, n, places[n]) for code, n in names.items()]
+        named += [
+            (experiment_no, attribute, code, title, n, places[n]) for code, n in names.items()
+        ]
 
     cells = cells.merge(pd.DataFrame(named, columns=[*keys, "title", "group_name", "place"]))
     bins = [
-        (audit, measure, *ends)
+        (experiment_no, measure, *ends)
         for measure in measures
-        for audit in audits
-        for ends in grouping.ranges[measure, audit]
+        for experiment_no in experiment_nos
+        for ends in grouping.ranges[measure, experiment_no]
     ]
     return OfferCounts(
         cells.assign(attribute=cells["title"])[list(CELL_COLUMNS)].astype(CELL_COLUMNS),
-        pd.DataFrame(bins, columns=["audit", "measure", "low", "high"]),
-        pd.DataFrame(notes, columns=["audit", "attribute", "note"]),
+        pd.DataFrame(bins, columns=["experiment_no", "measure", "low", "high"]),
+        pd.DataFrame(notes, columns=["experiment_no", "attribute", "note"]),
     )
 
 

@@ -53,13 +53,13 @@ class Grouping:
         self._find_bins()
         self._find_largest()
 
-    def group_names(self, column: str, audit: int) -> list[str]:
+    def group_names(self, column: str, experiment_no: int) -> list[str]:
         """By code."""
         if column in self._texts:
-            return RESERVED + self._kept[column, audit]
+            return RESERVED + self._kept[column, experiment_no]
         if edges := self._fixed_edges(column):
             return RESERVED + band_names([_number(edge) for edge in edges])
-        ranges = self.ranges[column, audit]
+        ranges = self.ranges[column, experiment_no]
         for digits in (6, 12, 17):
             names = [
                 " to ".join(dict.fromkeys(_number(end, digits) for end in ends)) for ends in ranges
@@ -68,35 +68,36 @@ class Grouping:
                 break
         return RESERVED + names
 
-    def notes(self, column: str, audit: int) -> Iterator[str]:
-        title, ranges = self._titles[column], self.ranges.get((column, audit), [])
-        kept = len(self._kept.get((column, audit), []))
-        if merged := self._found.get((column, audit), 0) - kept:
+    def notes(self, column: str, experiment_no: int) -> Iterator[str]:
+        title, ranges = self._titles[column], self.ranges.get((column, experiment_no), [])
+        kept = len(self._kept.get((column, experiment_no), []))
+        if merged := self._found.get((column, experiment_no), 0) - kept:
             yield merging_note(title, kept, merged)
         if any(low < high for low, high in ranges):
             yield f"{title} is cut into {len(ranges)} bands at its quantiles."
 
     def name_tables(self) -> dict[str, Sql]:
         """For each text attribute: audit, name, code."""
-        schema = pa.schema({"audit": pa.int32(), "name": pa.string(), "code": pa.int32()})
+        schema = pa.schema({"experiment_no": pa.int32(), "name": pa.string(), "code": pa.int32()})
         rows: dict[str, list[dict[str, object]]] = defaultdict(list)
-        for (column, audit), names in self._kept.items():
+        for (column, experiment_no), names in self._kept.items():
             rows[column] += [
-                {"audit": audit, "name": name, "code": code}
+                {"experiment_no": experiment_no, "name": name, "code": code}
                 for code, name in enumerate(names, len(RESERVED))
             ]
         return {c: self._engine.load(pa.Table.from_pylist(rows[c], schema)) for c in self._texts}
 
-    def edge_tables(self, audits: list[int]) -> dict[str, Edges]:
+    def edge_tables(self, experiment_nos: list[int]) -> dict[str, Edges]:
         """For each numeric column, a row for each audit with the values at which bins begin."""
         tables = {}
         for column, *_ in self.scales:
             rows = [
-                self._fixed_edges(column) or [low for low, _ in self.ranges[column, audit][1:]]
-                for audit in audits
+                self._fixed_edges(column)
+                or [low for low, _ in self.ranges[column, experiment_no][1:]]
+                for experiment_no in experiment_nos
             ]
             count = max(map(len, rows))
-            columns = {"audit": pa.array(audits, pa.int32())} | {
+            columns = {"experiment_no": pa.array(experiment_nos, pa.int32())} | {
                 f"edge_{column}_{k + 1}": pa.array(
                     [row[k] if k < len(row) else None for row in rows], pa.float64()
                 )
@@ -119,17 +120,17 @@ class Grouping:
     def _find_bins(self) -> None:
         if scales := [scale for scale in self.scales if scale.bins]:
             bins = self._engine.select("fairness/bins", units=self._units, scales=scales)
-            for audit, scale, low, high in _sorted_rows(bins):
-                self.ranges[scales[scale].column, audit].append((low, high))
+            for experiment_no, scale, low, high in _sorted_rows(bins):
+                self.ranges[scales[scale].column, experiment_no].append((low, high))
 
     def _find_largest(self) -> None:
         if limits := [(column, self._settings[column].max_groups) for column in self._texts]:
             rows = self._engine.select(
                 "fairness/largest_groups", units=self._units, attributes=limits
             )
-            for audit, attribute, name, found in _sorted_rows(rows):
-                self._kept[self._texts[attribute], audit].append(name)
-                self._found[self._texts[attribute], audit] = found
+            for experiment_no, attribute, name, found in _sorted_rows(rows):
+                self._kept[self._texts[attribute], experiment_no].append(name)
+                self._found[self._texts[attribute], experiment_no] = found
 
 
 def merging_note(title: str, kept: int, merged: int) -> str:

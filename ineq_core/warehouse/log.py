@@ -49,21 +49,21 @@ class Log:
             return day if day is None or kind == "date" else datetime.combine(day, time(), zone)
 
         rows = []
-        for audit, experiment in self.experiments.items():
+        for experiment_no, experiment in self.experiments.items():
             bounds = [midnight(day) for day in (None, *experiment.ramps, experiment.window.closes)]
             for phase in range(0, len(bounds) - 1, PERIODS_PER_ROW):
                 opens, *ramps, closes = bounds[phase : phase + PERIODS_PER_ROW + 1]
                 rows.append(
                     {
-                        "audit": audit,
-                        "period": audit * PERIODS_PER_AUDIT + phase,
+                        "experiment_no": experiment_no,
+                        "period": experiment_no * PERIODS_PER_AUDIT + phase,
                         "experiment": experiment.name,
                         "opens": opens,
                         "closes": closes,
                         **dict(zip(ramp_columns, ramps, strict=False)),
                     }
                 )
-        columns = {"audit": pa.int32(), "period": pa.int32(), "experiment": pa.string()}
+        columns = {"experiment_no": pa.int32(), "period": pa.int32(), "experiment": pa.string()}
         bounds_columns = dict.fromkeys(["opens", "closes", *ramp_columns], moment)
         return pa.Table.from_pylist(rows, pa.schema(columns | bounds_columns))
 

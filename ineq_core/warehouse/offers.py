@@ -30,78 +30,89 @@ def offer_counts(engine: Engine, sources: Sources, designs: list[Design]) -> Off
 
 def _isolating_faults(
     count: Callable[[list[int]], OfferCounts],
-    audits: list[int],
+    experiment_nos: list[int],
     give_up: Callable[[list[int], str], OfferCounts] | None = None,
 ) -> OfferCounts:
     """A bad value fails the shared statement, so halve it until one experiment is to blame."""
     try:
-        return count(audits)
+        return count(experiment_nos)
     except QueryError as error:
-        if isinstance(error, BadData) and len(audits) > 1:
-            halves = audits[: len(audits) // 2], audits[len(audits) // 2 :]
+        if isinstance(error, BadData) and len(experiment_nos) > 1:
+            halves = (
+                experiment_nos[: len(experiment_nos) // 2],
+                experiment_nos[len(experiment_nos) // 2 :],
+            )
             return OfferCounts.joined([_isolating_faults(count, each, give_up) for each in halves])
-        return (give_up or _unreadable)(audits, str(error))
+        return (give_up or _unreadable)(experiment_nos, str(error))
 
 
-def _unreadable(audits: list[int], error: str) -> OfferCounts:
+def _unreadable(experiment_nos: list[int], error: str) -> OfferCounts:
     fault = (
         f"The SQL on `offers`, `labels` and `units` failed: {error}. "
         "Guard the source against such rows."
     )
-    log.warning("Fairness is not audited for %s. %s", counted(len(audits), "experiment"), fault)
-    return OfferCounts.of_faults(audits, FAMILIES, fault)
+    log.warning(
+        "Fairness is not audited for %s. %s", counted(len(experiment_nos), "experiment"), fault
+    )
+    return OfferCounts.of_faults(experiment_nos, FAMILIES, fault)
 
 
 class _Counter:
     def __init__(self, engine: Engine, sources: Sources, designs: list[Design]) -> None:
         self.engine, self.sources, self.designs = engine, sources, designs
 
-    def campaigns(self, audits: list[int]) -> OfferCounts:
+    def campaigns(self, experiment_nos: list[int]) -> OfferCounts:
         """Counts those of these experiments that the sources mention."""
         found = self.engine.select(
-            "fairness/campaigns", sources=self.sources, windows=self._windows(audits)
+            "fairness/campaigns", sources=self.sources, windows=self._windows(experiment_nos)
         )
-        offers = {int(audit): int(n) for audit, n in sorted(found.itertuples(index=False))}
+        offers = {
+            int(experiment_no): int(n) for experiment_no, n in sorted(found.itertuples(index=False))
+        }
         parts, ready = [], []
-        for audit, count in offers.items():
-            if fault := self._obstacle(audit, count):
-                parts.append(OfferCounts.of_faults([audit], FAMILIES, fault))
+        for experiment_no, count in offers.items():
+            if fault := self._obstacle(experiment_no, count):
+                parts.append(OfferCounts.of_faults([experiment_no], FAMILIES, fault))
             else:
-                ready.append(audit)
+                ready.append(experiment_no)
         if ready:
             counts = _isolating_faults(self._with_labels, ready, self._without_labels)
             parts += [counts, self._strays(counts, offers)]
         return OfferCounts.joined(parts)
 
-    def _obstacle(self, audit: int, offers: int) -> str | None:
+    def _obstacle(self, experiment_no: int, offers: int) -> str | None:
         if not offers:
             return "Nobody got an offer: `offers` has no rows for it in the window."
         if not self.sources.attributes:
             return "There are no groups to compare. List columns of `units` under `attributes`."
         return None
 
-    def _with_labels(self, audits: list[int]) -> OfferCounts:
+    def _with_labels(self, experiment_nos: list[int]) -> OfferCounts:
         if self.sources.labels:
-            return self._count(audits, labelled=True)
+            return self._count(experiment_nos, labelled=True)
         fault = "The coverage indices need the `labels` source."
-        counts = self._count(audits, labelled=False)
-        return replace(counts, faults=OfferCounts.of_faults(audits, [COVERAGE], fault).faults)
+        counts = self._count(experiment_nos, labelled=False)
+        return replace(
+            counts, faults=OfferCounts.of_faults(experiment_nos, [COVERAGE], fault).faults
+        )
 
-    def _without_labels(self, audits: list[int], error: str) -> OfferCounts:
+    def _without_labels(self, experiment_nos: list[int], error: str) -> OfferCounts:
         """If the rest can be read, `labels` was to blame."""
         if not self.sources.labels:
-            return _unreadable(audits, error)
-        counts = _isolating_faults(lambda some: self._count(some, labelled=False), audits)
+            return _unreadable(experiment_nos, error)
+        counts = _isolating_faults(lambda some: self._count(some, labelled=False), experiment_nos)
         fault = f"The SQL on `labels` failed: {error}. Guard the source against such rows."
-        return OfferCounts.joined([counts, OfferCounts.of_faults(audits, [COVERAGE], fault)])
+        return OfferCounts.joined(
+            [counts, OfferCounts.of_faults(experiment_nos, [COVERAGE], fault)]
+        )
 
-    def _count(self, audits: list[int], labelled: bool) -> OfferCounts:
+    def _count(self, experiment_nos: list[int], labelled: bool) -> OfferCounts:
         engine, sources = self.engine, self.sources
-        designs = {audit: self.designs[audit] for audit in audits}
+        designs = {experiment_no: self.designs[experiment_no] for experiment_no in experiment_nos}
         units = engine.keep(
             "fairness/unit_offers",
             sources=sources,
-            windows=self._windows(audits),
+            windows=self._windows(experiment_nos),
             enrolment=enrolment(engine, sources, designs),
             unit_attributes=engine.subquery(
                 "unit_attributes",
@@ -113,9 +124,9 @@ class _Counter:
             ceiling=MAX_AMOUNT,
         )
         measures = ["amount", "frequency"]
-        counts = count_groups(engine, units, audits, sources.attributes, measures, labelled)
+        counts = count_groups(engine, units, experiment_nos, sources.attributes, measures, labelled)
         engine.drop(units)
-        nobody = sorted(set(audits) - set(counts.cells["audit"]))
+        nobody = sorted(set(experiment_nos) - set(counts.cells["experiment_no"]))
         empty = OfferCounts.of_faults(nobody, FAMILIES, "No data: no unit is analysed.")
         return OfferCounts.joined([counts, empty])
 
@@ -124,21 +135,25 @@ class _Counter:
         cells = counts.cells[counts.cells["measure"] == "frequency"]
         notes = [
             (
-                audit,
+                experiment_no,
                 attribute,
                 f"Left out: {counted(stray, 'offer')} with no day or no analysed unit.",
             )
-            for audit, attribute, seen in cells.groupby(["audit", "attribute"], as_index=False)
+            for experiment_no, attribute, seen in cells.groupby(
+                ["experiment_no", "attribute"], as_index=False
+            )
             .agg(seen=("x", "sum"))
             .itertuples(index=False)
-            if (stray := offers[audit] - int(seen)) > 0
+            if (stray := offers[experiment_no] - int(seen)) > 0
         ]
-        return OfferCounts(notes=pd.DataFrame(notes, columns=["audit", "attribute", "note"]))
+        return OfferCounts(
+            notes=pd.DataFrame(notes, columns=["experiment_no", "attribute", "note"])
+        )
 
-    def _windows(self, audits: list[int]) -> Sql:
-        experiments = [self.designs[audit].experiment for audit in audits]
+    def _windows(self, experiment_nos: list[int]) -> Sql:
+        experiments = [self.designs[experiment_no].experiment for experiment_no in experiment_nos]
         columns = {
-            "audit": pa.array(audits, pa.int32()),
+            "experiment_no": pa.array(experiment_nos, pa.int32()),
             "experiment": [each.name for each in experiments],
             "opens": [each.window.first for each in experiments],
             "closes": [each.window.closes for each in experiments],

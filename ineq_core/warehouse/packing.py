@@ -31,7 +31,7 @@ CROSSOVER = Place(-1, -1)
 
 @dataclass(frozen=True)
 class Field:
-    audit: int
+    experiment_no: int
     design: Design
     word: int = 0
     shift: int = 0
@@ -110,12 +110,14 @@ class Field:
 def lay_out(designs: dict[int, Design], word_bits: int) -> dict[int, Field]:
     """A field for each design that has assignments. Those of one window lie together."""
     fields, word, shift = {}, 0, 0
-    for audit in sorted(designs, key=lambda audit: designs[audit].experiment.window):
-        if designs[audit].slots:
-            width = Field(audit, designs[audit]).width
+    for experiment_no in sorted(
+        designs, key=lambda experiment_no: designs[experiment_no].experiment.window
+    ):
+        if designs[experiment_no].slots:
+            width = Field(experiment_no, designs[experiment_no]).width
             if shift + width > word_bits:
                 word, shift = word + 1, 0
-            fields[audit] = Field(audit, designs[audit], word, shift)
+            fields[experiment_no] = Field(experiment_no, designs[experiment_no], word, shift)
             shift += width
     return fields
 

@@ -23,7 +23,7 @@ class Sql:
     text: str
 
 
-class Table(Sql):
+class TableName(Sql):
     """A scratch table's name."""
 
 
@@ -66,7 +66,7 @@ def _as_sql(value: object) -> Markup | int:
     match value:
         case int():
             return value
-        case Table(name):
+        case TableName(name):
             return Markup(native(name).text)
         case Sql(text) | (Markup() as text):
             return Markup(text)

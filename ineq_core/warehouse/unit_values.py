@@ -22,7 +22,7 @@ class View:
     window: Window
     columns: list[MetricColumn]
     caps: list[float | None]
-    audits: list[int]
+    experiment_nos: list[int]
 
     @property
     def opens(self) -> date:
@@ -40,7 +40,7 @@ class View:
         ]
 
     def part(self, metrics: slice) -> "View":
-        return View(self.window, self.columns[metrics], self.caps[metrics], self.audits)
+        return View(self.window, self.columns[metrics], self.caps[metrics], self.experiment_nos)
 
 
 def keep_unit_values(

@@ -16,9 +16,9 @@ from ineq_core.warehouse.unit_values import View
 
 Columns = dict[str, np.ndarray]
 
-_ARM = ["audit", "stratum", "arm"]
+_ARM = ["experiment_no", "stratum", "arm"]
 _SITE = ["n", "active", "x", "y", "faulty"]
-_SERIES_KEY: dict[str, type] = {"audit": int, "metric": str, "epsilon": float}
+_SERIES_KEY: dict[str, type] = {"experiment_no": int, "metric": str, "epsilon": float}
 _SERIES_NUMBERS = ["negative", "invalid", "cap", "listed", "repeated"]
 _UNITS: dict[str, type] = dict.fromkeys([*_ARM, "n", "moved"], int)
 _SUMS = _SERIES_KEY | {"stratum": int, "arm": int} | dict.fromkeys(SUM_NAMES, float)
@@ -70,8 +70,14 @@ def combine(
             {name: np.concatenate([t[name] for t in found]) for name in found[0]}, fields
         )
         # Every view of an experiment counts the same units.
-        new = [audit for audit in each.view.audits if audit not in counted]
-        units.append(_summed(_where(rows, np.isin(rows["audit"], new)), _ARM, ["n", "moved"]))
+        new = [
+            experiment_no
+            for experiment_no in each.view.experiment_nos
+            if experiment_no not in counted
+        ]
+        units.append(
+            _summed(_where(rows, np.isin(rows["experiment_no"], new)), _ARM, ["n", "moved"])
+        )
         counted.update(new)
         analysed = _where(rows, rows["arm"] >= 0)
         analysed |= _by_series(analysed, each.view)
@@ -103,8 +109,8 @@ def _summed(rows: Columns, keys: list[str], names: list[str]) -> Columns:
 
 
 def _placed(rows: Columns, fields: dict[int, Field]) -> Columns:
-    codes = zip(rows["audit"].tolist(), rows["bits"].tolist(), strict=True)
-    places = [fields[audit].place(bits) for audit, bits in codes]
+    codes = zip(rows["experiment_no"].tolist(), rows["bits"].tolist(), strict=True)
+    places = [fields[experiment_no].place(bits) for experiment_no, bits in codes]
     rows = _where(rows, np.array([place is not None for place in places]))
     stratum, arm, moved = np.array([place for place in places if place], int).reshape(-1, 3).T
     return rows | {"stratum": stratum, "arm": arm, "moved": moved * rows["n"]}
@@ -128,7 +134,7 @@ def _by_series(rows: Columns, view: View) -> Columns:
 
 def _long(rows: Columns, view: View) -> Columns:
     """A row for each row and series."""
-    count = len(rows["audit"])
+    count = len(rows["experiment_no"])
     titles = np.array([view.columns[position].title for position, _ in view.series], object)
     return {
         name: column.ravel() if column.ndim > 1 else np.repeat(column, len(titles))
@@ -144,7 +150,7 @@ def _series(analysed: Columns, each: ViewSums) -> Columns:
     # An analysed unit that `units` lacks is part of the site all the same.
     unlisted = ~analysed["listed"].astype(bool)[:, None]
     outside = {f"site_{name}": analysed[name] * unlisted for name in _SITE}
-    series = _summed(analysed | outside, ["audit"], ["negative", "invalid", *outside])
+    series = _summed(analysed | outside, ["experiment_no"], ["negative", "invalid", *outside])
     listed = _by_series(site, view) if site else None
     for name in _SITE:
         series[f"site_{name}"] += listed[name].sum(axis=0) if listed else np.nan

@@ -24,5 +24,5 @@ from (
         end as faulty
     from {{ enrolled }} as enrolled
     left join {{ unit_values }} as unit_values on unit_values.unit_id = enrolled.unit_id
-    join {{ subjects }} as subjects on subjects.audit = enrolled.audit
+    join {{ subjects }} as subjects on subjects.experiment_no = enrolled.experiment_no
 ) as totals

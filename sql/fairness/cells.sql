@@ -17,7 +17,7 @@ with keyed as (
 ),
 coded as (
     select
-        keyed.audit, stratum, arm
+        keyed.experiment_no, stratum, arm
         {%- for column in names %},
         case when {{ column }} is null then 0 else coalesce(names_{{ column }}.code, 1) end as {{ column }}
         {%- endfor %}
@@ -44,24 +44,24 @@ coded as (
 
     from keyed
     {% for column, table in names.items() %}
-    left join {{ table }} as names_{{ column }} on names_{{ column }}.audit = keyed.audit and names_{{ column }}.name = keyed.{{ column }}
+    left join {{ table }} as names_{{ column }} on names_{{ column }}.experiment_no = keyed.experiment_no and names_{{ column }}.name = keyed.{{ column }}
     {% endfor %}
     {% for column, each in edges.items() if each.count %}
-    left join {{ each.table }} as edges_{{ column }} on edges_{{ column }}.audit = keyed.audit
+    left join {{ each.table }} as edges_{{ column }} on edges_{{ column }}.experiment_no = keyed.experiment_no
     {% endfor %}
 ),
-{% set cell %}audit, stratum, arm, attribute, code{% endset %}
+{% set cell %}experiment_no, stratum, arm, attribute, code{% endset %}
 {% set kinds %}{% if labelled %}, outcome{% endif %}{% for x in measured %}, {{ x }}_bin, {{ x }}_octave{% endfor %}{% endset %}
 joint as (
     {% for parts in attributes %}
     {% if not loop.first %}union all{% endif %}
 
     {% set code %}{% for column in parts %}{{ column }} * {{ base ** loop.index0 }}{% if not loop.last %} + {% endif %}{% endfor %}{% endset %}
-    select audit, stratum, arm, {{ loop.index0 }} as attribute, {{ code }} as code{{ kinds }}, count(*) as n
+    select experiment_no, stratum, arm, {{ loop.index0 }} as attribute, {{ code }} as code{{ kinds }}, count(*) as n
         {%- for x in measured %}, sum({{ x }}) as {{ x }}_sum, sum({{ x }} * {{ x }}) as {{ x }}_squares{% endfor %}
 
     from coded
-    group by audit, stratum, arm, {{ parts | join(", ") | safe }}{{ kinds }}
+    group by experiment_no, stratum, arm, {{ parts | join(", ") | safe }}{{ kinds }}
     {% endfor %}
 )
 select {{ cell }}, 'units' as measure, 0 as bin, 0 as octave, sum(n) as n, 0 as x, 0 as xx

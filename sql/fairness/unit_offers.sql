@@ -2,28 +2,28 @@
 -- A label or an amount of -1 is one that cannot be used.
 with offered as (
     select
-        audit, unit_id,
+        experiment_no, unit_id,
         count(*) as offers,
         case
             when bool_or(amount < 0 or amount > {{ ceiling }}) then -1
             else avg(case when amount >= 0 and amount <= {{ ceiling }} then amount end)
         end as amount
     from (
-        select windows.audit, offers.unit_id, cast(offers.amount as double precision) as amount
+        select windows.experiment_no, offers.unit_id, cast(offers.amount as double precision) as amount
         from {{ sources.offers }} as offers
         join {{ windows }} as windows
             on windows.experiment = cast(offers.experiment as text)
             and offers.day >= windows.opens and offers.day < windows.closes
     ) as in_window
-    group by audit, unit_id
+    group by experiment_no, unit_id
 )
 {%- if labelled %},
 labelled as (
-    select audit, unit_id, case when min(label) < 0 then -1 when min(label) = max(label) then min(label) end as label
+    select experiment_no, unit_id, case when min(label) < 0 then -1 when min(label) = max(label) then min(label) end as label
     from (
         -- As text, one rule reads integers, decimals and booleans alike.
         select
-            audit, unit_id,
+            experiment_no, unit_id,
             case
                 when word in ('0', 'false') then 0
                 when word in ('1', 'true') then 1
@@ -32,17 +32,17 @@ labelled as (
                 when word <> '' then -1
             end as label
         from (
-            select windows.audit, labels.unit_id, lower(trim(cast(labels.label as text))) as word
+            select windows.experiment_no, labels.unit_id, lower(trim(cast(labels.label as text))) as word
             from {{ sources.labels }} as labels
             join {{ windows }} as windows on windows.experiment = cast(labels.experiment as text)
         ) as words
     ) as parsed
-    group by audit, unit_id
+    group by experiment_no, unit_id
 )
 {%- endif %}
 
 select
-    enrolled.audit, enrolled.stratum, enrolled.arm,
+    enrolled.experiment_no, enrolled.stratum, enrolled.arm,
     {% for attribute in sources.attributes %}
     units.{{ attribute.column }},
     {% endfor %}
@@ -53,8 +53,8 @@ select
     offered.amount,
     cast(coalesce(offered.offers, 0) as double precision) as frequency
 from {{ enrolment }} as enrolled
-left join offered on offered.audit = enrolled.audit and offered.unit_id = enrolled.unit_id
+left join offered on offered.experiment_no = enrolled.experiment_no and offered.unit_id = enrolled.unit_id
 {% if labelled %}
-left join labelled on labelled.audit = enrolled.audit and labelled.unit_id = enrolled.unit_id
+left join labelled on labelled.experiment_no = enrolled.experiment_no and labelled.unit_id = enrolled.unit_id
 {% endif %}
 left join {{ unit_attributes }} as units on units.unit_id = enrolled.unit_id

@@ -67,13 +67,13 @@ def assert_plan_agrees(company, expected):
         designs = dict(enumerate(totals.designs))
         # In another order, since each step numbers the audits for itself.
         backwards = {-audit: design for audit, design in designs.items()}
-        reused = enrolled_units(engine, sources, backwards).eval("audit = -audit")
+        reused = enrolled_units(engine, sources, backwards).eval("experiment_no = -experiment_no")
         with workspace.warehouse() as fresh:
             refolded = enrolled_units(*fresh, designs)
 
     def placed(rows):
         def place(row):
-            design = totals.designs[row.audit]
+            design = totals.designs[row.experiment_no]
             stratum, experiment = design.strata[row.stratum], design.experiment
             variant = experiment.variants[row.arm]
             return f"{experiment.name} {stratum.segment} {stratum.since} {variant}"

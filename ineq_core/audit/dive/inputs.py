@@ -46,7 +46,7 @@ class Subject:
         return self.design.experiment.as_of
 
     @property
-    def audit(self) -> tuple[str, date]:
+    def key(self) -> tuple[str, date]:
         return self.experiment, self.as_of
 
     @property
@@ -77,9 +77,9 @@ def by_subject(
     counts = histogram.groupby(["subject", "stratum", "arm"], as_index=False)["n"].sum()
     strata = compared_strata(
         [subject.design for subject in subjects],
-        counts.rename(columns={"subject": "audit"}).astype(int),
+        counts.rename(columns={"subject": "experiment_no"}).astype(int),
     )
-    strata = strata[strata["usable"]].rename(columns={"audit": "subject"})
+    strata = strata[strata["usable"]].rename(columns={"experiment_no": "subject"})
     groups = groups.astype({"label": object, "amount": float}).fillna({"label": ""})
 
     def split(table: pd.DataFrame) -> list[np.ndarray]:

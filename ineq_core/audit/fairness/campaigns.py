@@ -12,7 +12,7 @@ from ineq_core.audit.fairness.comparison import StratumSizes, compare, stratum_s
 from ineq_core.audit.fairness.counts import ABSENT, INVALID, OfferCounts
 from ineq_core.audit.fairness.readings import Reader
 from ineq_core.audit.fairness.rows import IndexRows, Row
-from ineq_core.audit.fairness.tables import Table
+from ineq_core.audit.fairness.tables import Tallies
 from ineq_core.audit.fairness.verdicts import unjudged
 from ineq_core.audit.strata import Design
 from ineq_core.config import Project
@@ -36,47 +36,52 @@ _LACKING = {
 
 def estimate(counts: OfferCounts, designs: list[Design], project: Project) -> pd.DataFrame:
     attributes = list(project.fairness.audited(project.attributes)) or [NO_ATTRIBUTE]
-    cells = dict(list(counts.cells.groupby(["audit", "attribute"])))
+    cells = dict(list(counts.cells.groupby(["experiment_no", "attribute"])))
     faults: dict[int, dict[str, str]] = defaultdict(dict)
-    for audit, family, fault in counts.faults.itertuples(index=False):
-        faults[audit].setdefault(family, fault)
+    for experiment_no, family, fault in counts.faults.itertuples(index=False):
+        faults[experiment_no].setdefault(family, fault)
     ranges: dict[int, dict[str, list[tuple[float, float]]]] = defaultdict(lambda: defaultdict(list))
-    for audit, measure, low, high in counts.bins.itertuples(index=False):
-        ranges[audit][measure].append((low, high))
+    for experiment_no, measure, low, high in counts.bins.itertuples(index=False):
+        ranges[experiment_no][measure].append((low, high))
     notes = defaultdict(list)
-    for audit, attribute, note in counts.notes.itertuples(index=False):
-        notes[audit, attribute].append(note)
+    for experiment_no, attribute, note in counts.notes.itertuples(index=False):
+        notes[experiment_no, attribute].append(note)
 
     sizes = stratum_sizes(counts.cells, designs)
 
-    def computed(audit: int, attribute: str) -> Iterator[Row]:
-        own = cells[audit, attribute]
+    def computed(experiment_no: int, attribute: str) -> Iterator[Row]:
+        own = cells[experiment_no, attribute]
         unusable, absent = _unusable(own)
-        each = _Attribute(designs[audit], attribute, Table(own, ranges[audit]), project)
+        each = _Attribute(
+            designs[experiment_no], attribute, Tallies(own, ranges[experiment_no]), project
+        )
         for arm in range(len(each.arms)):
             yield from each.rows(
-                arm, sizes[audit, arm], unusable | faults[audit], notes[audit, attribute] + absent
+                arm,
+                sizes[experiment_no, arm],
+                unusable | faults[experiment_no],
+                notes[experiment_no, attribute] + absent,
             )
 
-    def attribute_rows(audit: int, attribute: str) -> list[Row]:
-        reasons = faults[audit]
-        if (audit, attribute) in cells:
+    def attribute_rows(experiment_no: int, attribute: str) -> list[Row]:
+        reasons = faults[experiment_no]
+        if (experiment_no, attribute) in cells:
             try:
                 with np.errstate(all="ignore"):
-                    return list(computed(audit, attribute))
+                    return list(computed(experiment_no, attribute))
             except Exception as error:  # one experiment's failure must not stop the others
                 log.exception("The fairness indices of one experiment failed")
                 fault = f"The indices could not be computed ({error}). Please report this."
                 reasons = dict.fromkeys(indices.FAMILIES, fault)
-        variants = dict.fromkeys(designs[audit].experiment.variants)
+        variants = dict.fromkeys(designs[experiment_no].experiment.variants)
         return [row for variant in variants for row in _not_computed(variant, reasons)]
 
     rows: list[Row] = []
-    for audit in sorted({*faults, *(audit for audit, _ in cells)}):
+    for experiment_no in sorted({*faults, *(experiment_no for experiment_no, _ in cells)}):
         found = [
-            row | {"audit": audit, "attribute": attribute}
+            row | {"experiment_no": experiment_no, "attribute": attribute}
             for attribute in attributes
-            for row in attribute_rows(audit, attribute)
+            for row in attribute_rows(experiment_no, attribute)
         ]
         rows += found + _ranks(found)
     return unjudged(rows)
@@ -85,7 +90,7 @@ def estimate(counts: OfferCounts, designs: list[Design], project: Project) -> pd
 class _Attribute:
     """One attribute of one experiment."""
 
-    def __init__(self, design: Design, title: str, table: Table, project: Project) -> None:
+    def __init__(self, design: Design, title: str, table: Tallies, project: Project) -> None:
         self.design, self.title, self.table = design, title, table
         self.min_gap, self.thresholds = project.fairness.of(title).min_gap, project.thresholds
         self.arms = [table.arm(arm) for arm in range(len(design.experiment.variants))]
@@ -163,7 +168,7 @@ def _ranks(rows: list[Row]) -> list[Row]:
     for (_, name), peers in raw.items():
         values = [row["value"] for row in peers if np.isfinite(row.get("value", np.nan))]
         for row in peers:
-            rank = {key: row[key] for key in ("audit", "variant", "attribute", "family")}
+            rank = {key: row[key] for key in ("experiment_no", "variant", "attribute", "family")}
             rank["index_name"] = indices.RANKS[name]
             if not np.isfinite(row.get("value", np.nan)):
                 rank["obstacle"] = row["obstacle"]

@@ -36,9 +36,9 @@ def stratum_sizes(
         return sizes
     # Every attribute counts every unit once.
     once = cells[cells["measure"].eq("units") & cells["attribute"].eq(cells["attribute"].iloc[0])]
-    units = once.groupby(["audit", "stratum", "arm"], as_index=False)[["n"]].sum()
+    units = once.groupby(["experiment_no", "stratum", "arm"], as_index=False)[["n"]].sum()
     strata = compared_strata(designs, units)
-    columns = ["audit", "arm", "stratum", "units", "n_control", "n_treatment", "usable"]
+    columns = ["experiment_no", "arm", "stratum", "units", "n_control", "n_treatment", "usable"]
     for row in strata.loc[strata["segment"] == ALL, columns].itertuples(index=False, name=None):
         sizes[row[:2]].append(row[2:])
     return sizes

@@ -10,7 +10,7 @@ INVALID, ABSENT = -1, -2
 """The bins that count values that cannot be used, and values that are not there."""
 
 CELL_COLUMNS = {
-    **dict.fromkeys(["audit", "stratum", "arm"], "int64"),
+    **dict.fromkeys(["experiment_no", "stratum", "arm"], "int64"),
     **dict.fromkeys(["attribute", "group_name", "measure"], "object"),
     **dict.fromkeys(["place", "bin", "octave"], "int64"),
     **dict.fromkeys(["n", "x", "xx"], "float64"),
@@ -23,7 +23,7 @@ def _empty(*columns: str) -> pd.DataFrame:
 
 @dataclass(frozen=True)
 class OfferCounts:
-    """In every table, `audit` is a position in the run's designs."""
+    """In every table, `experiment_no` is a position in the run's designs."""
 
     cells: pd.DataFrame = field(default_factory=lambda: _empty(*CELL_COLUMNS))
     """For each stratum, arm, group and bin of a measure: n, Σx and Σx². `place` orders the groups.
@@ -32,13 +32,17 @@ class OfferCounts:
     units that are in neither; `amount` among recipients; and `frequency`.
     """
 
-    bins: pd.DataFrame = field(default_factory=lambda: _empty("audit", "measure", "low", "high"))
+    bins: pd.DataFrame = field(
+        default_factory=lambda: _empty("experiment_no", "measure", "low", "high")
+    )
     """The range of each bin of `amount` and `frequency`, ascending."""
 
-    notes: pd.DataFrame = field(default_factory=lambda: _empty("audit", "attribute", "note"))
+    notes: pd.DataFrame = field(
+        default_factory=lambda: _empty("experiment_no", "attribute", "note")
+    )
     """What was banded, merged or left out."""
 
-    faults: pd.DataFrame = field(default_factory=lambda: _empty("audit", "family", "fault"))
+    faults: pd.DataFrame = field(default_factory=lambda: _empty("experiment_no", "family", "fault"))
     """Why a family of indices cannot be computed."""
 
     @classmethod
@@ -51,8 +55,8 @@ class OfferCounts:
 
     @classmethod
     def of_faults(cls, audits: list[int], families: list[str], fault: str) -> "OfferCounts":
-        rows = [(audit, family, fault) for audit in audits for family in families]
-        return cls(faults=pd.DataFrame(rows, columns=["audit", "family", "fault"]))
+        rows = [(experiment_no, family, fault) for experiment_no in audits for family in families]
+        return cls(faults=pd.DataFrame(rows, columns=["experiment_no", "family", "fault"]))
 
 
 def band_names(edges: list[str]) -> list[str]:

@@ -24,7 +24,7 @@ class _Measure(NamedTuple):
     ranges: list[tuple[float, float]]
 
 
-class Table:
+class Tallies:
     def __init__(self, cells: pd.DataFrame, ranges: dict[str, list[tuple[float, float]]]) -> None:
         columns = {name: cells[name].to_numpy() for name in cells}
         _, first, columns["group"] = np.unique(
@@ -66,7 +66,7 @@ class Table:
 
 @dataclass(frozen=True, eq=False)
 class Arm:
-    table: Table
+    table: Tallies
     tallies: dict[str, Tally]
 
     @property

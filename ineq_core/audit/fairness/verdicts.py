@@ -24,16 +24,16 @@ COLUMNS = {
     "worst_group": "object",
     "queued": "bool",
     "note": "object",
-    **dict.fromkeys(["position", "audit"], "int"),
+    **dict.fromkeys(["position", "experiment_no"], "int"),
 }
-"""Those of the view, with `audit` for its first two."""
+"""Those of the view, with `experiment_no` for its first two."""
 _FOR_JUDGING = {
     **dict.fromkeys(["obstacle", "summary", "excuse", "if_flagged", "if_queued"], "object"),
     "treatment": "bool",
     "p_among_groups": "float",
 }
 """`excuse` is why a gap is not flagged even if it is significant."""
-_TEST = ["audit", "variant", "attribute", "summary"]
+_TEST = ["experiment_no", "variant", "attribute", "summary"]
 
 
 def no_rows() -> pd.DataFrame:
@@ -44,19 +44,19 @@ def unjudged(rows: list[dict[str, Any]]) -> pd.DataFrame:
     """The rows in reading order, with every column. A value that does not exist has no interval."""
     first: dict[Any, int] = {}
     for row in rows:
-        first.setdefault((row["audit"], row["attribute"]), len(first))
-        first.setdefault((row["audit"], row["attribute"], row["variant"]), len(first))
+        first.setdefault((row["experiment_no"], row["attribute"]), len(first))
+        first.setdefault((row["experiment_no"], row["attribute"], row["variant"]), len(first))
     order = {name: place for place, name in enumerate(TITLES)}
     rows = sorted(
         rows,
         key=lambda row: (
-            first[row["audit"], row["attribute"], row["variant"]],
+            first[row["experiment_no"], row["attribute"], row["variant"]],
             order[row["index_name"]],
         ),
     )
     positions: dict[int, Iterator[int]] = defaultdict(count)
     for row in rows:
-        row["position"] = next(positions[row["audit"]])
+        row["position"] = next(positions[row["experiment_no"]])
         for lead, names in (("value", _NUMBERS), ("change", _CHANGES)):
             if not math.isfinite(row.get(lead, math.nan)):
                 row |= dict.fromkeys(names, math.nan)
