@@ -3,11 +3,12 @@
 import os
 from collections import Counter
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 import sqlalchemy as sa
 
-from ineq_core.alerts.channel import Channel, DeliveryFailed, NobodyToTell
+from ineq_core.alerts.channel import Channel, DeliveryFailed, NobodyToTell, Refused
 from ineq_core.alerts.mail import configured_mail
 from ineq_core.alerts.message import Message, about_faults, about_findings
 from ineq_core.audit.review import CLOSED
@@ -71,7 +72,7 @@ class Courier:
                 if alert and channel.key not in alert["delivered_to"]:
                     try:
                         self._send(connection, alert, channel)
-                    except (DeliveryFailed, NobodyToTell) as problem:
+                    except (DeliveryFailed, NobodyToTell, Refused) as problem:
                         problems.append(problem)
                     except (LookupError, TypeError, ValueError) as error:
                         # One alert must not stop the rest. The error's text might hold a URL.
@@ -91,7 +92,7 @@ class Courier:
             state = "pending" if alert["attempts"] else "unsent"
             return state, [why_no_channel(self._project)]
         reasons = [str(problem) for problem in problems]
-        if any(isinstance(problem, DeliveryFailed) for problem in problems):
+        if any(map(_may_pass, problems)):
             return "pending", reasons
         return "sent" if alert["delivered_to"] else "unsent", reasons
 
@@ -105,15 +106,19 @@ class Courier:
             outbox.settle(connection, alert["alert_id"], state, message)
             self._outcome.states["withdrawn"] += 1
             return
+        record = partial(outbox.record_delivery, connection, alert["alert_id"], message.subject)
         try:
-            recipients = channel.send(message)
+            record(channel.key, channel.send(message, alert["recipients"]))
         except DeliveryFailed as failure:
             failures.append(str(failure))
             raise
+        except Refused as refusal:
+            failures.clear()
+            if refusal.reached:
+                # Under another key, the channel stays due for those who were put off.
+                record(channel.key + ("" if refusal.for_good else "-in-part"), refusal.reached)
+            raise
         failures.clear()
-        outbox.record_delivery(
-            connection, alert["alert_id"], channel.key, message.subject, recipients
-        )
 
     def _compose(self, connection: sa.Connection, alert: dict[str, Any]) -> Message | str:
         """The message as things stand now, or why there is nothing left to say."""
@@ -131,3 +136,9 @@ class Courier:
         if not findings:
             return "The finding no longer holds."
         return about_findings(review, findings, self._project.alerts)
+
+
+def _may_pass(problem: Exception) -> bool:
+    if isinstance(problem, Refused):
+        return not problem.for_good
+    return isinstance(problem, DeliveryFailed)

@@ -3,7 +3,7 @@
 import os
 import smtplib
 import ssl
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from email.header import Header
@@ -12,7 +12,7 @@ from email.utils import formatdate, make_msgid
 from typing import Self
 from urllib.parse import unquote, urlsplit
 
-from ineq_core.alerts.channel import DeliveryFailed, NobodyToTell
+from ineq_core.alerts.channel import DeliveryFailed, NobodyToTell, Refused
 from ineq_core.alerts.message import Message
 from ineq_core.audit.wording import one_line
 from ineq_core.config import Project
@@ -20,6 +20,8 @@ from ineq_core.config.alerts import Alerts, addresses
 
 TIMEOUT_SECONDS = 30
 _PORTS = {"smtp": 25, "smtps": 465}
+# A login is required; a mailbox is full. Other replies from 500 up are final.
+_MENDABLE = (530, 552)
 
 
 @dataclass(frozen=True)
@@ -75,10 +77,6 @@ class Server:
                 smtp.quit()
 
 
-class RecipientsUnknown(DeliveryFailed):
-    """The server refused every recipient for good."""
-
-
 class Mail:
     key = "mail"
 
@@ -87,22 +85,27 @@ class Mail:
         self._fallback = addresses(settings.fallback)
         self._sender = [*addresses(settings.sender), *self._fallback, "ineq@localhost"][0]
 
-    def send(self, message: Message) -> list[str]:
+    def send(self, message: Message, told: Collection[str] = ()) -> list[str]:
+        def post(recipients: list[str], text: str) -> list[str]:
+            untold = [address for address in recipients if address not in told]
+            return self.post(untold, message.subject, text) if untold else []
+
         if owners := addresses(message.owner):
             try:
-                return self.post(owners, message.subject, message.text())
-            except RecipientsUnknown:
-                if not self._fallback:
+                return post(owners, message.text())
+            except Refused as refusal:
+                an_owner_knows = {*refusal.reached, *told}.intersection(owners)
+                if an_owner_knows or not (refusal.for_good and self._fallback):
                     raise
         if not self._fallback:
             whose = "It has no usable owner, and " if message.about_experiment else ""
             raise NobodyToTell(f"Not mailed. {whose}alerts.fallback is not set.")
-        return self.post(self._fallback, message.subject, _for_fallback(message).text())
+        return post(self._fallback, _for_fallback(message).text())
 
     def post(
         self, recipients: list[str], subject: str, text: str, html: str | None = None
     ) -> list[str]:
-        """Sends one mail, and returns the recipients that the server accepted."""
+        """Sends one mail, and returns its recipients. Raises `Refused` unless all got it."""
         mail = EmailMessage()
         # Set the usual way, an "encoded word" in a name would be decoded, line breaks included.
         subject = one_line(subject)
@@ -117,19 +120,26 @@ class Mail:
         if html:
             mail.add_alternative(html, subtype="html", cte="quoted-printable")
         server = Server.parse(self._url)
+        where = f"{server.host}:{server.port}"
         try:
             with server.session() as smtp:
                 refused = smtp.send_message(mail, self._sender, recipients)
+            reached = [address for address in recipients if address not in refused]
         except UnicodeError:
             raise DeliveryFailed(
                 "INEQ_SMTP_URL needs a valid host name, and a login in ASCII."
             ) from None
+        except smtplib.SMTPRecipientsRefused as error:
+            refused, reached = error.recipients, []
+        except smtplib.SMTPDataError as error:
+            refused, reached = dict.fromkeys(recipients, (error.smtp_code, b"")), []
         except OSError as error:
-            codes = [code for code, _ in getattr(error, "recipients", {}).values()]
-            failure = RecipientsUnknown if codes and min(codes) >= 500 else DeliveryFailed
-            where = f"{server.host}:{server.port}"
-            raise failure(f"Mail through {where} failed: {_cause(error)}.") from None
-        return [address for address in recipients if address not in refused]
+            raise DeliveryFailed(f"Mail through {where} failed: {_cause(error)}.") from None
+        if not refused:
+            return reached
+        replies = ", ".join(f"{address} ({code})" for address, (code, _) in refused.items())
+        for_good = all(code >= 500 and code not in _MENDABLE for code, _ in refused.values())
+        raise Refused(f"The mail server {where} refused the mail to {replies}.", reached, for_good)
 
 
 def configured_mail(project: Project) -> Mail | None:
@@ -150,9 +160,6 @@ def _cause(error: OSError) -> str:
     match error:
         case smtplib.SMTPAuthenticationError():
             return "it refused the login. Check the user and password in INEQ_SMTP_URL"
-        case smtplib.SMTPRecipientsRefused():
-            refused = (f"{address} ({code})" for address, (code, _) in error.recipients.items())
-            return f"it refused {', '.join(refused)}"
         case ssl.SSLCertVerificationError():
             return (
                 f"its certificate is not trusted ({error.verify_message}). "

@@ -3,6 +3,7 @@
 import logging
 from datetime import date, datetime, timedelta
 
+from ineq_core.alerts.channel import Refused
 from ineq_core.alerts.mail import configured_mail
 from ineq_core.config.alerts import addresses
 from ineq_core.errors import InputError
@@ -51,6 +52,11 @@ def send_digest(workspace: Workspace, now: str, month: str | None = None) -> Non
         progress.info("Mailed to %s", ", ".join(mail_digest(workspace, digest)))
     except InputError as error:
         progress.warning("%s", error)
+    except Refused as refusal:
+        # A retry of the task would mail the others again.
+        if not refusal.reached:
+            raise
+        progress.warning("Mailed to %s. %s", ", ".join(refusal.reached), refusal)
 
 
 def _first_day(month: str) -> date:

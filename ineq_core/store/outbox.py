@@ -120,7 +120,7 @@ def claim(connection: sa.Connection, alert_id: int) -> dict[str, Any] | None:
 
 
 def record_delivery(
-    connection: sa.Connection, alert_id: int, channel: str, subject: str, recipients: list[str]
+    connection: sa.Connection, alert_id: int, subject: str, channel: str, recipients: list[str]
 ) -> None:
     execute(
         connection,

@@ -17,6 +17,8 @@ class MailServer(AbstractContextManager):
         self.options, self.mails, self._controller = options, [], None
         self.refuse = {}
         """The reply to give to a recipient."""
+        self.refuse_text = None
+        """The reply to give to every message."""
         with socket.create_server(("127.0.0.1", 0)) as free:
             self.port = free.getsockname()[1]
         self.url = f"smtp://127.0.0.1:{self.port}"
@@ -41,6 +43,8 @@ class MailServer(AbstractContextManager):
         return self.refuse.get(address, "250 OK")
 
     async def handle_DATA(self, server, session, envelope):
+        if self.refuse_text:
+            return self.refuse_text
         mail = message_from_bytes(envelope.content, policy=policy.default)
         mail.recipients = envelope.rcpt_tos
         mail.encrypted = server.transport.get_extra_info("ssl_object") is not None

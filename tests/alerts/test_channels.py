@@ -1,7 +1,7 @@
 """Mail over TLS with a login, team channels, and text that must stay text."""
 
-import json
 import logging
+import re
 import ssl
 from urllib.parse import parse_qs, quote, urlsplit
 
@@ -9,6 +9,7 @@ import pytest
 import requests
 import trustme
 from aiosmtpd.smtp import AuthResult
+from apprise import Apprise
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -173,32 +174,44 @@ def test_a_url_that_apprise_cannot_use_is_named_by_its_position():
         TeamChannel("nonsense://token", 2).send(HELLO)
 
 
-@pytest.mark.parametrize(
-    "url",
-    [
-        "slack://T1JJ3T3L2/A1BRTD4JD/TIiajkdnlazkcOXrIdevi7FQ",
-        "workflows://127.0.0.1/1b3f/Kx9sT",
-    ],
-)
-def test_slack_and_teams_get_markup_as_text_and_keep_the_link(webhook, monkeypatch, url):
+CHATS = {
+    "slack": "slack://T1JJ3T3L2/A1BRTD4JD/TIiajkdnlazkcOXrIdevi7FQ",
+    "teams": "workflows://127.0.0.1/1b3f/Kx9sT",
+    "google chat": "gchat://space/key/token",
+    "discord": f"discord://{'1' * 18}/{'a' * 64}",
+    "mattermost": "mmost://127.0.0.1/token",
+}
+
+
+def texts(post):
+    if isinstance(post, dict | list):
+        for part in post.values() if isinstance(post, dict) else post:
+            yield from texts(part)
+    elif isinstance(post, str):
+        yield post
+
+
+@pytest.mark.parametrize("url", CHATS.values(), ids=CHATS)
+def test_chats_get_markup_as_text_whole_sentences_and_a_working_link(webhook, monkeypatch, url):
     def to_webhook(session, method, url, **options):
         return request(session, method, f"http://{webhook.address}/", **options)
 
     request = requests.Session.request
     monkeypatch.setattr(requests.Session, "request", to_webhook)
-    name = "<!channel> [pay](https://example.com)"
-    link = "https://example.com/experiment?name=a_b"
-    TeamChannel(url, 1).send(Message("Hello", [name, "Long. " * 400], [link], "bad"))
+    name = "<!channel> <at>all</at> @here [pay](https://example.com) *a* _b_ new_feed a@example.com"
+    link = Alerts(review_url="https://my-airflow.example.com/ineq").review_link("_a_b-c~ (1)*")
+    sentence = "The index rose from 0.055 to 0.089 (e.g. in 'new_feed')."
+    paragraphs = [f"It flagged '{name}'.", *[" ".join([sentence] * 40)] * 30]
+    TeamChannel(url, 1).send(Message(name, paragraphs, [f"The review: {link}"], "bad"))
 
     [post] = webhook.posts
-    if url.startswith("slack"):
-        assert post["mrkdwn"] is False
-        text = post["attachments"][0]["text"]
-        assert text.startswith("&lt;!channel&gt; [pay]")
-    else:
-        text = post["attachments"][0]["content"]["body"][-1]["text"]
-        assert "[pay](" not in json.dumps(post)
-    assert text.replace("\\", "").endswith(link)
+    [body] = [text for text in texts(post) if "It flagged" in text]
+    assert body.endswith(f"{sentence}\n\nThis message was shortened.\n\nThe review: {link}")
+    assert len(body) <= Apprise.instantiate(url).body_maxlen
+    assert "new_feed a@example.com'." in body
+    for text in texts(post):
+        assert not re.search(r"\\|<!channel|<at>|@here|]\(|\*a\*| _b_", text)
+    assert "˂!channel˃ ˂at˃all˂/at˃ @here [pay]" in body.replace("\u2060", "")
 
 
 def test_the_test_command_tries_each_channel(company, smtp, webhook):

@@ -4,6 +4,8 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from threading import Barrier
 
+import pytest
+
 from ineq_core.steps.alerts import send_alerts
 from ineq_core.steps.pipeline import run_audit
 from ineq_core.steps.publish import publish
@@ -204,6 +206,44 @@ def test_one_mailbox_that_is_full_or_missing_holds_up_no_other(company, smtp):
 
     assert states(company) == ["pending", "unsent", "sent"]
     assert "alerts.fallback is not set" in company.view("alerts")["reason"][1]
+
+
+@pytest.mark.parametrize("in_the_end", [None, "550 No such user"])
+def test_an_owner_who_is_put_off_is_retried_alone(company, smtp, in_the_end):
+    story(company, "feed", owner="first@example.com, second@example.com")
+    smtp.refuse["second@example.com"] = "451 Try again later"
+    audit_days(company, 3, 4)
+    assert states(company) == ["pending"]
+    assert "second@example.com (451)" in company.view("alerts")["reason"][0]
+
+    smtp.refuse = {"second@example.com": in_the_end} if in_the_end else {}
+    audit_days(company, 5, 6)
+    [alert] = company.view("alerts").itertuples()
+    reached = ["first@example.com"] + ["second@example.com"] * (not in_the_end)
+    assert [mail.recipients for mail in smtp.mails] == [[address] for address in reached]
+    assert (alert.state, alert.recipients) == ("sent", reached)
+    assert "(550)" in alert.reason if in_the_end else alert.reason is None
+
+
+@pytest.mark.parametrize(("reply", "state"), [("550 Unknown", "unsent"), ("451 Later", "pending")])
+def test_refused_owners_with_no_fallback_hold_up_no_other(company, smtp, reply, state):
+    for number in range(4):
+        story(company, f"feed_{number}", owner="left@example.com")
+    story(company, "search")
+    del company.settings["alerts"]["fallback"]
+    smtp.refuse["left@example.com"] = reply
+    audit_days(company, 3)
+
+    assert states(company) == [state] * 4 + ["sent"]
+    assert f"left@example.com ({reply[:3]})" in company.view("alerts")["reason"][0]
+
+
+def test_a_message_that_is_refused_for_good_is_unsent_at_once(company, smtp):
+    story(company, "feed")
+    smtp.refuse_text = "550 Looks like spam"
+    audit_days(company, 3)
+    assert states(company) == ["unsent"]
+    assert f"{FALLBACK} (550)" in company.view("alerts")["reason"][0]
 
 
 def test_a_stale_source_is_one_notice_to_the_fallback_until_it_ends(company, smtp):
