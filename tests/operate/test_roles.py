@@ -5,7 +5,7 @@ import secrets
 import pytest
 
 from ineq_core.errors import InputError
-from tests.company import END, START, Company
+from tests.company import END, START, Company, counts
 from tests.operate.state import populate
 from tests.stories import decide
 
@@ -56,3 +56,20 @@ def test_a_schema_from_a_newer_version_is_left_alone(company):
     company.sql("delete from ineq.ineq_version; insert into ineq.ineq_version values ('9999')")
     done = company.cli("run", "--as-of", END)
     assert done.returncode == 1 and "written by a newer ineq" in done.stderr
+
+
+def test_a_database_that_publishes_all_tables(company):
+    company.sql("create publication everything for all tables")
+    company.simple("feed", counts(300, 1), counts(300, 2))
+    company.audit()
+    company.audit(save=False)
+    done = company.cli("backfill", "--from", "2026-03-01", "--to", "2026-03-31")
+    assert done.returncode == 0, done.stderr
+    assert company.impact("feed").n_control == 300
+    without_identity = company.sql("""
+        select relname from pg_class
+        where relnamespace = 'ineq'::regnamespace and relkind = 'r' and relpersistence = 'p'
+            and relreplident <> 'f'
+            and not exists (select from pg_index where indrelid = pg_class.oid and indisprimary)
+    """)
+    assert without_identity["relname"].tolist() == []
