@@ -1,7 +1,7 @@
 """The Postgres that holds ineq's schema."""
 
 import io
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from typing import Any
 
@@ -21,17 +21,9 @@ _DEFAULTS = {"connect_timeout": "10", "application_name": "ineq", "keepalives_id
 class Database:
     def __init__(self, url: str, schema: str) -> None:
         self.schema = schema
-        try:
-            given = sa.make_url(url)
-        except (ArgumentError, ValueError):
-            given = None
-        # An @ left in the host means that part of the password would be shown as one.
-        if not given or not given.drivername.startswith("postgres") or "@" in (given.host or ""):
-            raise InputError(
-                "The warehouse URL must look like postgresql://user:password@host:5432/database, "
-                "with special characters in the password percent-encoded."
-            )
-        self.url = given.set(drivername="postgresql+psycopg2", query=_DEFAULTS | dict(given.query))
+        self.url = _parsed(url)
+        self.latest_url: Callable[[], str] = lambda: url
+        """Asked when a connection is refused, since a password or token may have been replaced."""
         self._pool = sa.create_engine(
             self.url, creator=self.connect, pool_pre_ping=True, hide_parameters=True
         )
@@ -41,14 +33,24 @@ class Database:
 
     def connect(self) -> RawConnection:
         """A new connection, on which names mean what they mean to the user."""
-        arguments, keywords = self._pool.dialect.create_connect_args(self.url)
+        url = self.url
         try:
-            return psycopg2.connect(*arguments, **keywords, client_encoding="utf8")
+            try:
+                return self._connect(url)
+            except psycopg2.OperationalError:
+                self.url = _parsed(self.latest_url())
+                if self.url == url:
+                    raise
+                return self._connect(self.url)
         except psycopg2.Error as error:
             raise IneqError(
                 f"Cannot connect to Postgres: {_first_line(error)}. "
                 "Check INEQ_WAREHOUSE_URL, or in Airflow the connection ineq_warehouse."
             ) from None
+
+    def _connect(self, url: sa.URL) -> RawConnection:
+        arguments, keywords = self._pool.dialect.create_connect_args(url)
+        return psycopg2.connect(*arguments, **keywords)
 
     def sibling(self, name: str) -> sa.URL:
         """Another database on the same server, which is created if it is missing."""
@@ -79,6 +81,21 @@ class Database:
             raise IneqError(
                 f"Postgres failed in schema {self.schema}: {_first_line(cause)}."
             ) from None
+
+
+def _parsed(url: str) -> sa.URL:
+    try:
+        given = sa.make_url(url)
+    except (ArgumentError, ValueError):
+        given = None
+    # An @ left in the host means that part of the password would be shown as one.
+    if not given or not given.drivername.startswith("postgres") or "@" in (given.host or ""):
+        raise InputError(
+            "The warehouse URL must look like postgresql://user:password@host:5432/database, "
+            "with special characters in the password percent-encoded."
+        )
+    options = _DEFAULTS | dict(given.query) | {"client_encoding": "utf8"}
+    return given.set(drivername="postgresql+psycopg2", query=options)
 
 
 def _first_line(error: object) -> str:
