@@ -1,26 +1,28 @@
-"""Opens CSV, TSV, Parquet and workbooks. All but Parquet come back as text."""
+"""Opens a file by its extension. All but Parquet and DuckDB files come back as text."""
 
 import csv
 import gzip
-import io
+import json
+import tempfile
+import zipfile
 import zlib
-from collections.abc import Collection
-from dataclasses import dataclass
-from itertools import islice
-from pathlib import Path
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path, PurePath
+from typing import TextIO
 
-import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from ineq_core.errors import InputError, listing, suggestion
+from ineq_core.reading.delimited import read_delimited
 from ineq_core.reading.layout import HEAD_ROWS, below_header, find_header
 from ineq_core.reading.table import Table, key
 
-_SEPARATORS = ",;\t|"
-_WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
-_HEAD_CHARACTERS = 100_000
-_ROWS_AT_A_TIME = 250_000
+PARQUET = (".parquet", ".pq")
+JSON = (".jsonl", ".ndjson", ".json")
+DELIMITED = (".csv", ".tsv")
+WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
+MAX_UNZIPPED_BYTES = 8 * 2**30
 
 
 @dataclass(frozen=True)
@@ -31,7 +33,7 @@ class FileOptions:
     """`.` or `,`. Needed only where a number such as 1,234 can be read both ways."""
     encoding: str = "utf-8-sig"
     sheet: str | None = None
-    """Needed only where several sheets have the columns."""
+    """Needed only where several sheets, or tables of a DuckDB file, have the columns."""
 
     def __post_init__(self) -> None:
         if self.decimal not in (None, ".", ","):
@@ -46,82 +48,166 @@ class FileOptions:
 
 def read_file(path: Path, wanted: Collection[str], options: FileOptions) -> Table:
     """`wanted` are names that the header may hold. They tell it from a title."""
-    suffix = path.suffix.lower()
+    name = path.name.lower()
     try:
-        if path.is_file() and not path.stat().st_size:
+        if not path.stat().st_size and path.is_file():
             raise InputError(f"{path.name} is empty. Export it again.")
-        if suffix in (".parquet", ".pq"):
+        if name.endswith(PARQUET) or path.is_dir():
             return _parquet(path, wanted, options)
-        if suffix in _WORKBOOKS:
+        if name.endswith(WORKBOOKS):
             return _workbook(path, wanted, options)
-        return _delimited(path, wanted, options)
+        if name.endswith(".zip"):
+            return _zipped(path, wanted, options)
+        if name.endswith(".duckdb"):
+            return _database(path, wanted, options)
+        opener = gzip.open if name.endswith(".gz") else open
+        with opener(path, "rt", encoding=options.encoding) as text:
+            if name.removesuffix(".gz").endswith(JSON):
+                return _json(path.name, text, options)
+            return read_delimited(path.name, text, wanted, options.decimal)
     except UnicodeError:
         raise InputError(
             f"{path.name} is not {options.encoding.removesuffix('-sig').upper()} text. Save it as "
             "CSV UTF-8; `ineq compare` and `ineq fairness` also take --encoding, such as cp1252 "
             "or utf-16."
         ) from None
-    except pd.errors.ParserError as error:
-        cause = str(error).strip().rpartition("error: ")[2]
-        raise InputError(
-            f"{path.name} is not a regular table: {cause}. "
-            "Close every quote, and quote the cells that hold the separator."
-        ) from None
-    except (OSError, EOFError, zlib.error, csv.Error, pa.ArrowException) as error:
+    except (
+        OSError,
+        EOFError,
+        zlib.error,
+        csv.Error,
+        zipfile.BadZipFile,
+        pa.ArrowException,
+    ) as error:
         cause = getattr(error, "strerror", None) or str(error).rstrip(".")
         cause = cause if path.exists() else "there is no such file"
         raise InputError(f"Cannot read {path}: {cause}.") from None
 
 
+def is_hidden(below: PurePath) -> bool:
+    """What Spark and Arrow skip in a folder, such as `_temporary/`. `_day=1` is a partition."""
+    return any(part[0] == "." or (part[0] == "_" and "=" not in part) for part in below.parts)
+
+
 def _parquet(path: Path, wanted: Collection[str], options: FileOptions) -> Table:
-    import pyarrow.parquet as pq
+    import pyarrow.dataset as ds
 
-    dataset, keys = pq.ParquetDataset(path), set(map(key, wanted))
-    names = dataset.schema.names
-    table = dataset.read([name for name in names if key(name) in keys])
+    dataset, keys = ds.dataset(path, partitioning="hive"), set(map(key, wanted))
+    if not dataset.files:
+        raise InputError(f"{path} holds no Parquet file. Name a file.")
+    # Arrow would take the first file's types, which may be too narrow for the next.
+    schemas = [dataset.schema, *(part.physical_schema for part in dataset.get_fragments())]
+    used = [pa.schema([field for field in each if key(field.name) in keys]) for each in schemas]
+    widest = pa.unify_schemas(used, promote_options="permissive")
+    names = list(dict.fromkeys(name for each in schemas for name in each.names))
+    return _typed(
+        path.name, names, ds.dataset(path, widest, partitioning="hive").to_table(), options
+    )
+
+
+def _typed(origin: str, names: list[str], read: pa.Table, options: FileOptions) -> Table:
     unread = pa.chunked_array([], pa.null())
-    cells = [table[name] if key(name) in keys else unread for name in names]
-    return Table(path.name, names, cells, range(1, len(table) + 1), options.decimal)
+    cells = [read[name] if name in read.column_names else unread for name in names]
+    return Table(origin, names, cells, range(1, len(read) + 1), options.decimal)
 
 
-def _delimited(path: Path, wanted: Collection[str], options: FileOptions) -> Table:
-    opener = gzip.open if path.suffix.lower() == ".gz" else open
-    with opener(path, "rt", encoding=options.encoding) as text:
-        start = text.read(_HEAD_CHARACTERS)
-        heads = {mark: _head(start, mark) for mark in _SEPARATORS}
-        headers = {mark: find_header(head, wanted) for mark, head in heads.items()}
-        separator = max(headers, key=lambda mark: headers[mark][:2])
-        _, names, header = headers[separator]
-        if not names:
-            raise InputError(f"{path.name} is empty. Export it again.")
-        # The spare column catches rows that are longer than the header.
-        width = max(map(len, heads[separator])) + 1
-        text.seek(0)
-        parts = pd.read_csv(
-            text,
-            sep=separator,
-            names=range(width),
-            dtype=object,
-            na_filter=False,
-            skip_blank_lines=False,
-            skipinitialspace=True,
-            chunksize=_ROWS_AT_A_TIME,
-        )
-        chunks = [[pa.array(part[n], pa.string()) for n in range(width)] for part in parts]
-    grid = [pa.chunked_array(column) for column in zip(*chunks, strict=True)]
-    table = below_header(path.name, grid, header, options.decimal, separator)
-    for spare in table.cells[len(heads[separator][header]) :]:
-        if (overflowing := pc.not_equal(spare, "").to_numpy()).any():
+def _zipped(path: Path, wanted: Collection[str], options: FileOptions) -> Table:
+    with zipfile.ZipFile(path) as archive, tempfile.TemporaryDirectory(prefix="ineq-") as folder:
+        shown = [
+            member
+            for member in archive.infolist()
+            if not member.is_dir() and not is_hidden(PurePath(member.filename))
+        ]
+        known = (*DELIMITED, *PARQUET, *JSON, *WORKBOOKS)
+        tables = [each for each in shown if each.filename.lower().endswith(known)] or shown
+        if len(tables) != 1 or tables[0].filename.lower().endswith(".zip"):
             raise InputError(
-                f"{path.name} has more cells than its header in {table.places(overflowing)}. "
-                f"Quote the cells that hold {separator!r}."
+                f"{path.name} holds {listing(each.filename for each in tables) or 'nothing'}, "
+                "and not one table. Unpack it, and name the file."
             )
-    return table
+        if tables[0].file_size > MAX_UNZIPPED_BYTES:
+            raise InputError(f"{path.name} unpacks to over 8 GB, which is the limit. Use Parquet.")
+        try:
+            unpacked = Path(archive.extract(tables[0], folder))
+        except RuntimeError:  # for a password, or a method that Python lacks
+            raise InputError(f"{path.name} is encrypted or packed unusually. Unpack it.") from None
+        return read_file(unpacked, wanted, options)
 
 
-def _head(text: str, separator: str) -> list[list[str]]:
-    rows = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
-    return list(islice(rows, HEAD_ROWS))
+def _database(path: Path, wanted: Collection[str], options: FileOptions) -> Table:
+    import duckdb
+
+    keys = set(map(key, wanted))
+    try:
+        with duckdb.connect(path, read_only=True) as database:
+            listed = database.execute('select "schema", name, column_names from (show all tables)')
+            tables = {
+                f"{each[0]}.{each[1]}".removeprefix("main."): each for each in listed.fetchall()
+            }
+            matches = {
+                title: len(keys.intersection(map(key, tables[title][2])))
+                for title in _sheets(path, tables, options)
+            }
+            schema, name, columns = tables[best := _best(path, matches)]
+            quoted = ".".join('"' + part.replace('"', '""') + '"' for part in (schema, name))
+            rows = pa.table(database.sql(f"from {quoted}"))
+    except duckdb.Error as error:
+        raise InputError(f"Cannot read {path}: {str(error).splitlines()[0]}") from None
+    return _typed(f"{path.name}, table '{best}'", columns, rows, options)
+
+
+def _json(origin: str, text: TextIO, options: FileOptions) -> Table:
+    """An object on each line, or one list of objects."""
+    content, line = text.read(), 0
+    try:
+        if content.lstrip().startswith("["):
+            records = dict(enumerate(json.loads(content), 1))
+        else:
+            records = {}
+            for line, written in enumerate(content.split("\n")):
+                if written.strip():
+                    records[line + 1] = json.loads(written)
+    except json.JSONDecodeError as error:
+        raise InputError(
+            f"{origin}, line {line + error.lineno} is not JSON: {error.msg}. "
+            "Write an object on each line, or one list of objects."
+        ) from None
+    return replace(from_records(origin, records), decimal=options.decimal)
+
+
+def from_records(origin: str, records: Mapping[int, object]) -> Table:
+    """Rows of JSON or YAML, by their numbers. A key that a row lacks is an empty cell."""
+    rows = []
+    for number, record in records.items():
+        if not isinstance(record, dict):
+            raise InputError(f"{origin}, row {number} is not a set of columns with their values.")
+        rows.append(record)
+    names = list(dict.fromkeys(name for row in rows for name in row))
+    cells = [_text_column(row.get(name) for row in rows) for name in names]
+    return Table(origin, list(map(str, names)), cells, list(records))
+
+
+def _sheets(path: Path, names: Collection[str], options: FileOptions) -> list[str]:
+    if not names:
+        raise InputError(f"{path.name} is empty. Export it again.")
+    if options.sheet is None:
+        return list(names)
+    if chosen := [name for name in names if key(name) == key(options.sheet)]:
+        return chosen
+    raise InputError(
+        f"{path.name} has no sheet '{options.sheet}'. {suggestion(options.sheet, names)}"
+    )
+
+
+def _best(path: Path, matches: dict[str, int]) -> str:
+    """The sheet with the most of the wanted columns. Where none has any, the first."""
+    rivals = [name for name in matches if matches[name] == max(matches.values())]
+    if len(rivals) > 1 and matches[rivals[0]]:
+        raise InputError(
+            f"Several sheets of {path.name} have these columns: {listing(rivals)}. "
+            "Choose one with --sheet."
+        )
+    return rivals[0]
 
 
 def _workbook(path: Path, wanted: Collection[str], options: FileOptions) -> Table:
@@ -134,39 +220,31 @@ def _workbook(path: Path, wanted: Collection[str], options: FileOptions) -> Tabl
             name: book.get_sheet_by_name(name, load_merged_cells=False).to_python(
                 False, preserve_errors=True
             )
-            for name in book.sheet_names
-            if options.sheet is None or key(name) == key(options.sheet)
+            for name in _sheets(path, book.sheet_names, options)
         }
     except CalamineError as error:
         raise InputError(f"{path.name} is not a workbook that can be read: {error}.") from None
-    if not sheets:
-        given = options.sheet or ""
-        raise InputError(
-            f"{path.name} has no sheet '{given}'. {suggestion(given, book.sheet_names)}"
-        )
     headers = {
         name: find_header([list(map(_cell_text, row)) for row in rows[:HEAD_ROWS]], wanted)
         for name, rows in sheets.items()
     }
-    best = max(headers, key=lambda name: headers[name][:2])
-    matches, names, header = headers[best]
+    fullest_first = sorted(headers, key=lambda name: -headers[name][1])
+    best = _best(path, {name: headers[name][0] for name in fullest_first})
+    _, names, header = headers[best]
     if not names:
         raise InputError(f"{path.name} is empty. Export it again.")
-    rivals = [name for name in headers if headers[name][0] == matches]
-    if matches and len(rivals) > 1:
-        raise InputError(
-            f"Several sheets of {path.name} have these columns: {listing(rivals)}. "
-            "Choose one with --sheet."
-        )
-    grid = [
-        pa.chunked_array([[_cell_text(cell) for cell in column]], pa.string())
-        for column in zip(*sheets[best], strict=True)
-    ]
+    grid = [_text_column(column) for column in zip(*sheets[best], strict=True)]
     origin = path.name + f", sheet '{best}'" * (len(book.sheet_names) > 1)
     return below_header(origin, grid, header, options.decimal)
 
 
+def _text_column(cells: Iterable[object]) -> pa.ChunkedArray:
+    return pa.chunked_array([[_cell_text(cell) for cell in cells]], pa.string())
+
+
 def _cell_text(cell: object) -> str:
+    if cell is None or isinstance(cell, dict | list):
+        return json.dumps(cell, default=str) if cell else ""
     if isinstance(cell, float):
         text = repr(cell).removesuffix(".0")
         # A stored number is never ambiguous, so 1.234 must not look like thousands.

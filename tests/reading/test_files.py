@@ -1,7 +1,10 @@
 """Files as people save them give the clean file's cells, or a message that names the cause."""
 
 import gzip
+import json
+import zipfile
 
+import duckdb
 import openpyxl
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -10,7 +13,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ineq_core.errors import InputError
-from ineq_core.reading import cells, formats
+from ineq_core.reading import cells, delimited
 from ineq_core.reading.formats import FileOptions, read_file
 from ineq_core.reading.numbers import holds_numbers, numbers
 from ineq_core.reading.table import Table
@@ -70,6 +73,8 @@ SAVED = {
     "separator hint": "sep=;\n" + CLEAN.replace(",", ";"),
     "empty rows": CLEAN.replace("\nnew", "\n\n  \n,,\nnew") + ",,\n\n",
     "totals": CLEAN + "Total,1237.75,2\n",
+    "a short footer": CLEAN + "Total,1237.75",
+    "a separator after the header alone": CLEAN.replace("back", "back,"),
     "truth values": CLEAN.replace(",1\n", ",TRUE\n").replace(",0\n", ",false\n"),
     "quotes after spaces": CLEAN.replace(",0.25", ', "0.25"'),
     "trailing separators": CLEAN.replace("1\n", "1,\n"),
@@ -91,6 +96,52 @@ def test_other_formats(save, workbook, tmp_path):
     assert read(workbook(notes=[["Read me"]], data=offset)) == CELLS
 
 
+def test_json(save):
+    records = [dict(zip(WANTED, row, strict=True)) | {"more": {"a": [1]}} for row in ROWS[1:]]
+    lines = "\ufeff" + "\r\n\r\n".join(map(json.dumps, records))
+    assert read(save(lines, "f.jsonl")) == CELLS
+    assert read(save(gzip.compress(lines.encode()), "f.ndjson.gz")) == CELLS
+    assert read(save(json.dumps(records, indent=2), "f.json")) == CELLS
+    sparse = '{"arm": "a", "total_spend": 1.250, "back": null}\n{"total_spend": 1.234, "back": 0}'
+    assert read(save(sparse, "f.json")) == (["a", None], [1.25, 1.234], [None, 0])
+    with pytest.raises(InputError, match="line 5 is not JSON"):
+        read(save(lines[:-3], "f.jsonl"))
+    with pytest.raises(InputError, match="row 1 is not a set of columns"):
+        read(save("[[1, 2]]", "f.json"))
+
+
+def test_a_zip_of_one_table(tmp_path):
+    with zipfile.ZipFile(path := tmp_path / "f.zip", "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("export/feed.csv", CLEAN)
+        archive.writestr("export/README.txt", "Read me")
+        archive.writestr("__MACOSX/export/._feed.csv", "\0\5")
+    assert read(path) == CELLS
+    with zipfile.ZipFile(path, "a") as archive:
+        archive.writestr("more.csv", CLEAN)
+    with pytest.raises(InputError, match=r"holds export/feed\.csv, more\.csv, and not one table"):
+        read(path)
+
+
+def test_a_duckdb_file(tmp_path):
+    with duckdb.connect(path := tmp_path / "f.duckdb") as database:
+        database.from_arrow(pa.table(dict(zip(WANTED, CELLS, strict=True)))).create("march")
+        database.execute("create table other as select 1 as back")
+    assert read(path) == CELLS
+    with duckdb.connect(path) as database:
+        database.execute("create schema old; create view old.april as from march limit 1")
+    with pytest.raises(InputError, match=r"Choose one with --sheet"):
+        read(path)
+    assert read(path, sheet="old.april")[1] == [1234.5]
+
+
+def test_a_folder_of_parquet_takes_the_widest_type(tmp_path):
+    parts = {"arm=a/1": 1, "arm=b/2": 1.4, "_temporary/arm=b/2": 1.4}
+    for name, value in parts.items():
+        (path := tmp_path / "f" / f"{name}.parquet").parent.mkdir(parents=True)
+        pq.write_table(pa.table({"total_spend": [value], "back": [1], "unused": [name]}), path)
+    assert read(tmp_path / "f") == (["a", "b"], [1, 1.4], [1, 1])
+
+
 def test_what_is_left_out_is_noted(save):
     content = "Title\n" + CLEAN.replace("\nnew", "\n\nnew") + "Total,1,1\n\n"
     table = read_file(save(content), WANTED, FileOptions())
@@ -110,7 +161,11 @@ REFUSED = [
     ("Title\n\n" + CLEAN.replace("0.25", "n/a"), "'total_spend', row 5: 'n/a' is not a number"),
     (CLEAN.replace("0.25", '"0,25"'), "row 3: '0,25' does not fit the column's decimal mark"),
     (CLEAN.replace("0.25", "0,25"), "more cells than its header in row 3"),
-    (CLEAN.replace("0.25", '"0.25'), "Close every quote"),
+    (CLEAN.replace("0.25", '"0.25'), "in row 3. Close every quote"),
+    (CLEAN.replace(",0\n", ',"0\n'), "in row 3. Close every quote"),
+    (CLEAN.replace("0.25", '"0.25') + "a,1,1\n" * 30_000, "Close every quote"),
+    (CLEAN.replace("0.25,", ""), "fewer cells than its header in row 3"),
+    ("Title\n\n" + CLEAN + '"two\nlines",1,1\n' * 200 + "a,1", "fewer cells .* in row 207"),
     (CLEAN.replace("0.25", "€1").replace("1234", "$12"), "row 3: '€1' is not a number"),
     ("arm;total_spend;back\na;1.234;1\nb;12;0", "row 2: '1.234' may have a decimal mark or"),
     (CLEAN.replace("total_spend", "total_spent"), "Did you mean 'total_spent'"),
@@ -121,13 +176,15 @@ REFUSED = [
 ]
 
 
-@pytest.mark.parametrize(("content", "message"), REFUSED)
+@pytest.mark.parametrize(("content", "message"), REFUSED, ids=[each[1] for each in REFUSED])
 def test_faults_are_named(save, content, message):
     with pytest.raises(InputError, match=message):
         read(save(content))
 
 
-@pytest.mark.parametrize("name", ["f.parquet", "f.xlsx", "f.csv.gz"])
+@pytest.mark.parametrize(
+    "name", ["f.parquet", "f.xlsx", "f.csv.gz", "f.zip", "f.duckdb", "f.jsonl"]
+)
 def test_damaged_and_missing_files(save, tmp_path, name):
     with pytest.raises(InputError, match="no such file"):
         read(tmp_path / name)
@@ -137,7 +194,7 @@ def test_damaged_and_missing_files(save, tmp_path, name):
 
 @pytest.mark.parametrize("extra", [",9", ",9,9", ",,9"])
 def test_a_long_row_is_caught_at_the_start_of_a_chunk(save, monkeypatch, extra):
-    monkeypatch.setattr(formats, "_ROWS_AT_A_TIME", 150)
+    monkeypatch.setattr(delimited, "_ROWS_AT_A_TIME", 150)
     with pytest.raises(InputError, match="151"):
         read(save("arm,total_spend,back\n" + "a,1,1\n" * 149 + f"a,1,1{extra}\na,1,1\n"))
 
