@@ -13,9 +13,11 @@ import pyarrow as pa
 
 from ineq_core.audit.dive.inputs import Subject, SubjectSums, by_subject
 from ineq_core.audit.experiment import Window
+from ineq_core.audit.groups import of_earlier_activity
 from ineq_core.audit.strata import Design
 from ineq_core.warehouse.engine import Engine
 from ineq_core.warehouse.enrolment import enrolment
+from ineq_core.warehouse.grouping import Grouping, choose_groups, slices_by_key, with_groups
 from ineq_core.warehouse.sources import Sources
 from ineq_core.warehouse.templates import Sql
 from ineq_core.warehouse.unit_values import MAX_METRICS_PER_VIEW, View, keep_unit_values
@@ -46,41 +48,67 @@ def sum_subjects(engine: Engine, sources: Sources, subjects: list[Subject]) -> l
     enrolled = enrolment(engine, sources, dict(enumerate(designs.values())))
     sources = _narrowed(engine, sources, enrolled, list(designs.values()))
 
-    def keep_attributes() -> Sql | None:
+    def keep_attributes() -> tuple[Callable[[Sql], Sql], list[Grouping]]:
+        """What gives units their attributes, and each experiment's groups of those."""
         if not sources.attributes:
-            return None
+            return lambda units: units, []
         shared = {"attributes": sources.attributes}
         closes = max(subject.as_of for subject in subjects) + timedelta(1)
-        rows = engine.subquery("unit_attributes", sources=sources, closes=closes, **shared)
-        return engine.keep("dive/attributes", unit_attributes=rows, **shared)
+        kept = engine.keep("unit_attributes", sources=sources, closes=closes, **shared)
+
+        def described(units: Sql) -> Sql:
+            return engine.subquery("dive/attributes", units=units, unit_attributes=kept, **shared)
+
+        numbers = list(experiment_nos.values())
+        return described, choose_groups(engine, described(enrolled), numbers, sources.attributes)
 
     histograms: list[pd.DataFrame] = []
     groups: list[pd.DataFrame] = []
-    attributes = None
-    max_labels = [engine.project.fairness.of(each.title).max_groups for each in sources.attributes]
     for batch in _batches(subjects):
         keep_units = partial(_units, engine, sources, enrolled, experiment_nos, batch)
         if histograms:
             units, unit_values = keep_units()
         else:
-            (units, unit_values), attributes = _both(engine, keep_units, keep_attributes)
+            (units, unit_values), (described, chosen) = _both(engine, keep_units, keep_attributes)
+        experiment_of = {number: experiment_nos[each.key] for number, each in batch.items()}
         histogram, by_group = _both(
             engine,
             partial(engine.select, "dive/histogram", units=units, bins_per_e=BINS_PER_E),
-            partial(
-                engine.select,
-                "dive/groups",
-                units=units,
-                attributes=sources.attributes,
-                unit_attributes=attributes,
-                min_units=engine.project.thresholds.min_group_units,
-                max_labels=max_labels,
-            ),
+            partial(_sum_groups, engine, units, described(units), chosen, experiment_of),
         )
         engine.drop(unit_values)
         histograms.append(histogram)
         groups.append(by_group)
     return by_subject(subjects, _stacked(histograms), _stacked(groups))
+
+
+def _sum_groups(
+    engine: Engine,
+    units: Sql,
+    with_attributes: Sql,
+    attributes: list[Grouping],
+    experiment_of: dict[int, int],
+) -> pd.DataFrame:
+    """The rows of dive/groups.sql, each with its group's name and place."""
+    min_units = engine.project.thresholds.min_group_units
+    slices = slices_by_key(engine.fetch("dive/earlier", units=units, bins_per_e=BINS_PER_E).rows)
+    earlier = {n: of_earlier_activity(slices.get(n, []), min_units) for n in experiment_of}
+    groupings = [
+        replace(each, partitions={n: each.of(no) for n, no in experiment_of.items()})
+        for each in attributes
+    ]
+    groupings.insert(0, Grouping("earlier", True, earlier))
+    sums = engine.select(
+        "dive/groups",
+        grouped_units=with_groups(engine, with_attributes, groupings, key="subject"),
+        columns=[each.column for each in groupings],
+    )
+    keys = sums[["subject", "breakdown", "group_no"]].to_numpy().tolist()
+    found = [(groupings[breakdown].of(subject), number) for subject, breakdown, number in keys]
+    return sums.assign(
+        name=[partition.name(number) for partition, number in found],
+        place=[partition.place(number) for partition, number in found],
+    )
 
 
 def _stacked(tables: list[pd.DataFrame]) -> pd.DataFrame:

@@ -1,9 +1,5 @@
--- Each unit's attributes. Numbers are rounded, so that their groups are a histogram.
-{% from "dive/macros.sql" import rounded_down %}
-select
-    unit_id
-    {%- for attribute in attributes %},
-    {% if attribute.numeric %}{{ rounded_down(attribute.column, 4) }}{% else %}{{ attribute.column }}{% endif %} as {{ attribute.column }}
-    {%- endfor %}
+-- The given units, with their attributes.
+select units.*{% for attribute in attributes %}, attributes.{{ attribute.column }}{% endfor %}
 
-from {{ unit_attributes }} as units
+from {{ units }} as units
+left join {{ unit_attributes }} as attributes on attributes.unit_id = units.unit_id

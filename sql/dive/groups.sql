@@ -1,68 +1,27 @@
--- The power sums of each arm by earlier activity (breakdown 0) and by each attribute.
--- Units are summed once, into cells of all breakdowns together. A breakdown by numbers comes back
--- as a histogram; one by text keeps its largest labels, and pools the others as `rare`.
-{% from "macros.sql" import power_sums %}
-{% from "dive/macros.sql" import rounded_down %}
-{% set sums = ["x", "y", "xx", "yy", "xy"] %}
-with cells as (
-    select
-        subject, stratum, arm, earlier,
-        {% for attribute in attributes %}{{ attribute.column }}, {% endfor %}count(*) as n,
-{{ power_sums("x", "y", 0) }}
-    from (
-        select
-            subject, stratum, arm, x,
-            case when epsilon = 1 then ln(x) else power(x, 1 - epsilon) end as y,
-            {% for attribute in attributes %}{{ attribute.column }}, {% endfor %}
-
-            {{ rounded_down("earlier", 2) }} as earlier
-        from {{ units }} as units
-        {% if attributes %}
-        left join {{ unit_attributes }} as attributes on attributes.unit_id = units.unit_id
-        {% endif %}
-    ) as units
-    group by subject, stratum, arm, earlier{% for attribute in attributes %}, {{ attribute.column }}{% endfor %}
-
+-- The power sums of each arm by each breakdown: earlier activity, then the attributes.
+-- Units are summed once, into the cells of all breakdowns together.
+with powered as (
+    select units.*, case when epsilon = 1 then ln(x) else power(x, 1 - epsilon) end as y
+    from {{ grouped_units }} as units
 ),
-levels as (
-    {% for attribute in [none] + attributes %}
-    {% set column = attribute.column if attribute else "earlier" %}
-    {% set numeric = attribute.numeric if attribute else true %}
-    {% if not loop.first %}union all{% endif %}
-
+cells as (
     select
-        subject, {{ loop.index0 }} as breakdown, stratum, arm,
-        {{ max_labels[loop.index0 - 1] if attribute else 0 }} as max_labels,
-        {% if numeric %}
-        cast(null as text) as label, {{ column }} as amount,
-        {% else %}
-        {{ column }} as label, cast(null as double precision) as amount,
-        {% endif %}
-        sum(n) as n, sum(active_0) as active{% for name in sums %}, sum({{ name }}_0) as {{ name }}{% endfor %}
+        subject, stratum, arm{% for column in columns %}, {{ column }}_group{% endfor %},
+        count(*) as n, count(x) as active,
+        coalesce(sum(x), 0) as x, coalesce(sum(y), 0) as y,
+        coalesce(sum(x * x), 0) as xx, coalesce(sum(y * y), 0) as yy, coalesce(sum(x * y), 0) as xy
+    from powered
+    group by subject, stratum, arm{% for column in columns %}, {{ column }}_group{% endfor %}
 
-    from cells
-    group by subject, stratum, arm, {{ column }}
-    {% endfor %}
-),
-labels as (
-    -- Labels of equal size share the last of their places, so no collation decides between them.
-    select
-        subject, breakdown, label,
-        count(*) over (partition by subject, breakdown order by sum(n) desc) as place,
-        min(max_labels) as max_labels
-    from levels
-    where label is not null
-    group by subject, breakdown, label
-    having sum(n) >= {{ min_units }}
 )
+{% for column in columns %}
 select
-    levels.subject, levels.breakdown, stratum, arm, labels.label, amount,
-    levels.label is not null and labels.label is null as rare,
-    cast(sum(n) as bigint) as n, cast(sum(active) as bigint) as active
-    {%- for name in sums %}, coalesce(sum({{ name }}), 0) as {{ name }}{% endfor %}
-
-from levels
-left join labels
-    on labels.subject = levels.subject and labels.breakdown = levels.breakdown
-    and labels.label = levels.label and labels.place <= labels.max_labels
-group by 1, 2, 3, 4, 5, 6, 7
+    subject, stratum, arm, {{ loop.index0 }} as breakdown, {{ column }}_group as group_no,
+    cast(sum(n) as bigint) as n, cast(sum(active) as bigint) as active,
+    sum(x) as x, sum(y) as y, sum(xx) as xx, sum(yy) as yy, sum(xy) as xy
+from cells
+group by subject, stratum, arm, {{ column }}_group
+{% if not loop.last %}
+union all
+{% endif %}
+{% endfor %}

@@ -74,7 +74,7 @@ def test_missing_and_tiny_groups():
     groups = ["a"] * 200 + ["B", " b"] * 100 + [None, ""] * 50 + ["Jane"]
     offers = {"group": groups, "count": np.arange(len(groups)) % 2}
     result = ineq.fairness(offers, attribute="group", count="count")
-    assert set(values(result.rows(), "FDPA")) == {"a", "b", "(missing)", "Jane"}
+    assert set(values(result.rows(), "FDPA")) == {"a", "b", "(missing)", "(other)"}
     assert result.verdict == "no_evidence"
     assert "Jane" not in str(result) + result.to_html()
 

@@ -144,10 +144,10 @@ def test_every_engine_counts_awkward_rows_alike(anywhere):
     assert summary(country, "EDPD_raw").verdict == "no_evidence"
     note = summary(country, "CEOD").note
     assert "3 offers with no day or no analysed unit" in note and "1 unit with no label" in note
-    assert by_group(rows, "FDPA", "n", attribute="age") == {
-        f"{low} to {low + 11}": 60 for low in range(20, 80, 12)
-    }
-    assert by_group(rows, "FDPA", "n", attribute="country × age")["a × 20 to 31"] == 24
+    assert by_group(rows, "FDPA", "n", attribute="age") == dict.fromkeys(
+        ["under 32", "32 to under 44", "44 to under 56", "56 to under 68", "68 and over"], 60
+    )
+    assert by_group(rows, "FDPA", "n", attribute="country × age")["a × under 32"] == 24
     control = company.view("fairness", variant="control", attribute="country")
     assert by_group(control, "FDPA", "n") == {"a": 119, HOSTILE: 60, "(missing)": 121}
     assert_nothing_is_unexplained(company.view("fairness"))

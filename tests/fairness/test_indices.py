@@ -193,10 +193,11 @@ def test_numbers_become_bands():
     rows = audit_table(attributes, settings, count=np.ones(1002))
     sizes = {name: by_group(rows, "FDPA", "n", attribute=name) for name in attributes}
     assert sizes == {
-        "age": {f"{low} to {low + 9}": 200 for low in range(20, 70, 10)} | {"(missing)": 2},
+        "age": {f"{low} to under {low + 10}": 200 for low in (30, 40, 50)}
+        | {"under 30": 200, "60 and over": 200, "(missing)": 2},
         "fixed": {"under 25": 100, "25 to under 40": 300, "40 and over": 600, "(missing)": 2},
         "tier": dict.fromkeys("012345", 167),
-        "halves": {"0 to 2": 501, "3 to 5": 501},
+        "halves": {"under 3": 501, "3 and over": 501},
     }
     assert list(sizes["fixed"])[:2] == ["under 25", "25 to under 40"]
     assert "age is cut into 5 bands" in summary(rows, "FDPD_raw", attribute="age").note
@@ -234,8 +235,10 @@ def test_small_and_missing_groups_are_stored_but_stay_out_of_the_summaries():
         None if g == "none" else g for g in units["attributes"]["group"]
     ]
     rows = audit_table(**units)
-    assert by_group(rows, "CEOA") == approx({"a": 0.8, "b": 0.6, "tiny": 0, "(missing)": 0})
-    assert [name for name, hidden in by_group(rows, "CEOA", "hidden").items() if hidden] == ["tiny"]
+    assert by_group(rows, "CEOA") == approx({"a": 0.8, "b": 0.6, "(other)": 0, "(missing)": 0})
+    assert [name for name, hidden in by_group(rows, "CEOA", "hidden").items() if hidden] == [
+        "(other)"
+    ]
     assert summary(rows, "CEOD").value == approx(0.1)
     note = summary(rows, "CEOD").note
     assert "under 30: 1 group." in note and "tiny" not in note

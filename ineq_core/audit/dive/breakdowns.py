@@ -7,9 +7,9 @@ import numpy as np
 from scipy.special import ndtri
 
 from ineq_core.audit.dive.changes import lifts
-from ineq_core.audit.dive.dimensions import INACTIVE, Dimension
+from ineq_core.audit.dive.dimensions import Dimension
 from ineq_core.audit.dive.model import Arms, Breakdown, Change, Explanation, Group
-from ineq_core.audit.fairness.counts import OTHER
+from ineq_core.audit.groups import INACTIVE, OTHER
 from ineq_core.stats.groups import Groups
 from ineq_core.stats.sums import SUM_NAMES, Floats, PowerSums
 
@@ -30,7 +30,8 @@ class Grouping:
     @classmethod
     def of(cls, by: Dimension, rows: np.ndarray, share: Floats, min_units: int) -> Self:
         """`rows` are those of dive/groups.sql, with arms and strata numbered from 0."""
-        named, order = by.groups(rows)
+        named = rows["name"]
+        order = list(dict.fromkeys(named[np.argsort(rows["place"])]))
         column = {name: number for number, name in enumerate(order)}
         cell = rows["arm"], rows["stratum"], np.array([column[name] for name in named])
         sums = np.zeros((2, len(share), len(order), len(SUM_NAMES)))

@@ -65,7 +65,7 @@ class SubjectSums(NamedTuple):
     histogram: np.ndarray
     """Rows of dive/histogram.sql."""
     groups: np.ndarray
-    """Rows of dive/groups.sql. No label is the empty text, and no amount NaN."""
+    """Rows of dive/groups.sql, each with its group's `name` and `place`."""
     strata: np.ndarray
     """The usable rows of `compared_strata`."""
 
@@ -80,7 +80,6 @@ def by_subject(
         counts.rename(columns={"subject": "experiment_no"}).astype(int),
     )
     strata = strata[strata["usable"]].rename(columns={"experiment_no": "subject"})
-    groups = groups.astype({"label": object, "amount": float}).fillna({"label": ""})
 
     def split(table: pd.DataFrame) -> list[np.ndarray]:
         rows = np.asarray(table.sort_values("subject", kind="stable").to_records(index=False))

@@ -1,11 +1,9 @@
 """What leaves the warehouse for an audit of fairness."""
 
 from dataclasses import dataclass, field
-from itertools import pairwise
 
 import pandas as pd
 
-OTHER = "(other)"
 INVALID, ABSENT = -1, -2
 """The bins that count values that cannot be used, and values that are not there."""
 
@@ -57,9 +55,3 @@ class OfferCounts:
     def of_faults(cls, audits: list[int], families: list[str], fault: str) -> "OfferCounts":
         rows = [(experiment_no, family, fault) for experiment_no in audits for family in families]
         return cls(faults=pd.DataFrame(rows, columns=["experiment_no", "family", "fault"]))
-
-
-def band_names(edges: list[str]) -> list[str]:
-    """The bands below, between and above these edges."""
-    inner = [f"{low} to under {high}" for low, high in pairwise(edges)]
-    return [f"under {edges[0]}", *inner, f"{edges[-1]} and over"]
