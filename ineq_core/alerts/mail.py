@@ -14,9 +14,9 @@ from urllib.parse import unquote, urlsplit
 
 from ineq_core.alerts.channel import DeliveryFailed, NobodyToTell, Refused
 from ineq_core.alerts.message import Message
-from ineq_core.audit.wording import one_line
 from ineq_core.config import Project
 from ineq_core.config.alerts import Alerts, addresses
+from ineq_core.report.wording import one_line
 
 TIMEOUT_SECONDS = 30
 _PORTS = {"smtp": 25, "smtps": 465}

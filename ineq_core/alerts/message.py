@@ -5,9 +5,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 
-from ineq_core.audit.wording import INDEX_EXPLAINED, Reading, Row, Tone, one_line, read_finding
+from ineq_core.audit.model import FLAGS, Finding, Row
 from ineq_core.config.alerts import Alerts
 from ineq_core.errors import listing
+from ineq_core.report.wording import (
+    INDEX_EXPLAINED,
+    Reading,
+    Tone,
+    counting,
+    one_line,
+    read_finding,
+)
 
 MAX_FINDINGS = 5
 _MAX_NAME = 80
@@ -19,29 +27,30 @@ class Message:
     subject: str
     paragraphs: list[str]
     closing: list[str]
-    """What to do, and where. It survives when the message is shortened."""
+    """What to do, and where."""
     tone: Tone
     owner: str | None = None
     about_experiment: bool = False
 
-    def text(self, limit: int | None = None) -> str:
+    def text(self) -> str:
         closing = "\n\n" + "\n".join(map(one_line, self.closing))
         body = "\n\n".join(_cut(one_line(each), _MAX_PARAGRAPH) for each in self.paragraphs)
-        return _cut(body, max(limit - len(closing), 80)) + closing if limit else body + closing
+        return body + closing
 
 
-def about_findings(review: Row, findings: Sequence[Row], settings: Alerts) -> Message:
-    """`findings` come gravest first."""
-    name = review["experiment"]
+def about_findings(review: Row, rows: Sequence[Row], settings: Alerts) -> Message:
+    """`rows` are of `findings`, the gravest first."""
+    name, findings = review["experiment"], list(map(Finding.of, rows))
     readings = _readings(findings)
     lead = readings[0]
-    as_of = max(finding["as_of"] for finding in findings)
+    as_of = max(finding.as_of for finding in findings)
     paragraphs = [f"The audit as of {as_of} flagged the experiment '{name}'."]
     paragraphs += [reading.text for reading in readings[:MAX_FINDINGS]]
     if rest := readings[MAX_FINDINGS:]:
         paragraphs.append(f"Further findings, which the review lists: {len(rest):,}.")
-    if any(finding["kind"] in ("increase", "decrease") for finding in findings):
+    if any(finding.kind in FLAGS for finding in findings):
         paragraphs.append(INDEX_EXPLAINED)
+    paragraphs += counting((name, finding.evidence) for finding in findings)
     closing = [
         f"What to do: {lead.next_step}",
         f"The review: {settings.review_link(name)}",
@@ -68,11 +77,11 @@ def about_faults(faults: Sequence[Row], as_of: date) -> Message:
     return Message(f"[ineq] The audit's data needs attention: {checks}", paragraphs, closing, "bad")
 
 
-def _readings(findings: Sequence[Row]) -> list[Reading]:
+def _readings(findings: Sequence[Finding]) -> list[Reading]:
     """Good news goes last. One row's sentences cover both its scopes, so it is told once."""
-    rows: dict[str, Reading] = {}
+    rows: dict[object, Reading] = {}
     for finding in findings:
-        rows.setdefault(str(finding["evidence"]), read_finding(finding))
+        rows.setdefault(finding.evidence, read_finding(finding))
     return sorted(rows.values(), key=lambda reading: reading.tone == "good")
 
 

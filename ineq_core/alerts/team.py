@@ -10,7 +10,7 @@ from apprise import Apprise, NotifyFormat, NotifyType
 
 from ineq_core.alerts.channel import DeliveryFailed
 from ineq_core.alerts.message import Message
-from ineq_core.audit.wording import one_line
+from ineq_core.report.wording import one_line
 
 _TYPES = {"good": NotifyType.SUCCESS, "neutral": NotifyType.INFO}
 # Chat services escape in different ways, and some in none. An invisible joiner breaks links,

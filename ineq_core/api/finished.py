@@ -7,28 +7,19 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ineq_core.api.result import NO_REST, Result
+from ineq_core.api.result import Result
 from ineq_core.audit.checks import WITHHOLDS_VERDICTS, compare_to_rules, run_checks
 from ineq_core.audit.experiment import Experiment, declared_name, plain
 from ineq_core.audit.impacts import estimate
 from ineq_core.audit.metadata import MAX_VARIANTS, Catalogue
 from ineq_core.audit.totals import Totals
-from ineq_core.audit.verdicts import judge
+from ineq_core.audit.verdicts import DECIDED, IMPACT_COLUMNS, judge
 from ineq_core.config import Project
 from ineq_core.errors import InputError, listing, suggestion
 from ineq_core.reading.cells import label
+from ineq_core.report.wording import NO_REST
 
 _USUAL_CONTROLS = ("control", "ctrl", "baseline", "a", "0", "false")
-_CHECK_COLUMNS = ["segment", "check_name", "passed", "p_value", "detail", "severity", "observed"]
-_IMPACT_COLUMNS = """
-    segment variant metric epsilon n_control n_treatment mean_control mean_treatment
-    atkinson_control atkinson_treatment variance_control variance_treatment delta std_error ci_low
-    ci_high p_value p_adjusted verdict reason sitewide_delta sitewide_std_error sitewide_p_value
-    sitewide_verdict sitewide_reason sitewide_p_adjusted sitewide_ci_low sitewide_ci_high
-    sitewide_atkinson_control sitewide_atkinson_treatment sitewide_worth worth delta_from_activity
-    delta_among_active active_share_control active_share_treatment equivalent_control
-    equivalent_treatment lift lift_ci_low lift_ci_high lift_p_value share_moved cap alpha
-""".split()  # noqa: SIM905
 NOT_TESTED = "Not tested: give the weights that the split was meant to have."
 
 
@@ -116,14 +107,13 @@ def conclude(
         checks.loc[untested, ["passed", "severity", "detail"]] = [None, None, NOT_TESTED]
         checks.loc[untested, ["p_value", "observed"]] = np.nan
     results = judge(totals.designs, checks, estimate(totals, project), project.thresholds)
-    impacts = results.impacts[_IMPACT_COLUMNS].copy()
+    impacts = results.impacts[IMPACT_COLUMNS].copy()
     if totals.series["listed"].isna().all():
         impacts["sitewide_reason"] = NO_REST
     settings = project.model_dump(mode="json", include={"metrics", "epsilon", "thresholds"})
     for metric in settings["metrics"].values():
         del metric["source"], metric["value"]
-    impacts["settings"] = [settings] * len(impacts)
-    impacts["window_rule"] = results.impacts["window_rule"]
+    impacts.insert(IMPACT_COLUMNS.index("window_rule"), "settings", [settings] * len(impacts))
     experiment = totals.designs[0].experiment
 
     def in_view(rows: pd.DataFrame) -> pd.DataFrame:
@@ -134,6 +124,8 @@ def conclude(
         experiment.name,
         control=experiment.variants[0],
         impacts=in_view(impacts),
-        checks=in_view(checks[_CHECK_COLUMNS]),
+        checks=in_view(results.checks.drop(columns="experiment_no")),
         notes=tuple(notes),
+        decided=results.impacts[DECIDED].reset_index(drop=True),
+        min_group_units=project.thresholds.min_group_units,
     )

@@ -1,20 +1,25 @@
 """The one result type."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal
 
 import pandas as pd
 
 from ineq_core.audit.experiment import ALL
-from ineq_core.audit.verdicts import KINDS
-from ineq_core.report import render_report
-from ineq_core.report.offers import panels
+from ineq_core.audit.fairness.verdicts import COLUMNS as FAIRNESS_COLUMNS
+from ineq_core.audit.findings import gravest_verdicts
+from ineq_core.audit.model import Audit
+from ineq_core.audit.verdicts import CHECK_COLUMNS, DECIDED, IMPACT_COLUMNS, Results
+from ineq_core.config import Thresholds
+from ineq_core.report.html import render_report
+from ineq_core.report.privacy import shown_impacts
+from ineq_core.report.story import Story
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from rich.console import RenderableType
 
-NO_REST = "Site-wide impact needs the rest of the site's units."
 View = Literal["impacts", "checks", "fairness"]
 
 
@@ -29,6 +34,26 @@ class Result:
     fairness: pd.DataFrame = field(default_factory=pd.DataFrame)
     notes: tuple[str, ...] = ()
     """What was left out of the input, or filled in."""
+    decided: pd.DataFrame = field(default_factory=lambda: pd.DataFrame(columns=DECIDED))
+    min_group_units: int = Thresholds().min_group_units
+
+    @cached_property
+    def _audit(self) -> Audit:
+        """As it may be shown."""
+        fairness = self.fairness.reindex(columns=list(FAIRNESS_COLUMNS))
+        # With no control to compare with, every disparity is a finding.
+        fairness["queued"] = fairness["verdict"].eq("disparity") & fairness["group_name"].isna()
+        checks, impacts, fairness = (
+            table.assign(experiment_no=0, window_rule=None)
+            for table in (
+                self.checks.reindex(columns=CHECK_COLUMNS),
+                self.impacts.reindex(columns=IMPACT_COLUMNS).join(self.decided),
+                fairness,
+            )
+        )
+        [verdict] = gravest_verdicts(Results([], checks, impacts, fairness), 1)
+        shown = shown_impacts(_plain(impacts), self.min_group_units)
+        return Audit.of(self.name, verdict, shown, _plain(checks), _plain(fairness))
 
     @property
     def verdict(self) -> str:
@@ -36,12 +61,7 @@ class Result:
 
         It is not_audited if nothing is flagged and some comparison or attribute got no verdict.
         """
-        found = {panel.verdict for panel in panels(self.rows("fairness"))}
-        for row in self.rows("impacts"):
-            found |= {row["verdict"]} | {row["sitewide_verdict"]} - {"not_audited"}
-        if any(row["severity"] == "blocking" for row in self.rows("checks")):
-            found.add("data_quality")
-        return next(kind for kind in (*KINDS, "not_audited", "no_evidence") if kind in found)
+        return self._audit.verdict
 
     def to_frame(self) -> pd.DataFrame:
         """A copy of the main table: `impacts` after compare, `fairness` after fairness."""
@@ -49,35 +69,31 @@ class Result:
 
     def rows(self, view: View | None = None) -> list[dict[str, Any]]:
         """A table as plain values, with None for a number that does not exist."""
-        table = getattr(self, view) if view else self.to_frame()
-        return table.astype(object).where(table.notna(), None).to_dict("records")
+        return _plain(getattr(self, view) if view else self.to_frame())
 
     def to_html(self, fragment: bool = False) -> str:
         """The self-contained report: a whole page, or a fragment to put in one."""
-        return render_report(
-            self.rows("impacts"),
-            self.rows("checks"),
-            self.rows("fairness"),
-            title=f"Audit of {self.name}",
-            notes=self.notes,
-            fragment=fragment,
-        )
+        return render_report([Story(self._audit)], f"Audit of {self.name}", self.notes, fragment)
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
         """Each change in the index, or each group's rate, with its 95% interval."""
-        from ineq_core.api.plot import plot
+        from ineq_core.report.figure import plot
 
-        return plot(self, ax)
+        return plot(self._audit, ax)
 
     def __rich__(self) -> "RenderableType":
-        from ineq_core.api.text import describe
+        from ineq_core.report.terminal.lone_file import describe
 
-        return describe(self)
+        return describe(self._audit, self.control, self.notes)
 
     def __repr__(self) -> str:
-        from ineq_core.api.text import as_plain_text
+        from ineq_core.report.terminal import as_plain_text
 
         return as_plain_text(self.__rich__())
 
     def _repr_html_(self) -> str:
         return self.to_html(fragment=True)
+
+
+def _plain(table: pd.DataFrame) -> list[dict[str, Any]]:
+    return table.astype(object).where(table.notna(), None).to_dict("records")

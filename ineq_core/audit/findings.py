@@ -1,9 +1,10 @@
-"""What in an audit's results calls for a review."""
+"""What in an audit's results calls for a review, and the verdict on the whole."""
 
 import pandas as pd
 
 from ineq_core.audit.experiment import ALL
-from ineq_core.audit.verdicts import FLAGS, KINDS, Results
+from ineq_core.audit.model import FLAGS, GRAVITY, PREFIXES
+from ineq_core.audit.verdicts import Results
 
 COLUMNS = ["experiment_no", "kind", "segment", "variant", "subject", "epsilon", "scope"]
 
@@ -13,9 +14,9 @@ def findings(results: Results) -> pd.DataFrame:
     checks, impacts = results.checks, results.impacts.rename(columns={"metric": "subject"})
     failed = checks[checks["severity"].eq("blocking") & checks["segment"].eq(ALL)]
     parts = [failed.assign(kind="data_quality", subject=failed["check_name"])]
-    for scope, verdict in (("within", "verdict"), ("sitewide", "sitewide_verdict")):
-        flagged = impacts[impacts[verdict].isin(FLAGS)]
-        parts.append(flagged.assign(kind=flagged[verdict], scope=scope))
+    for scope, prefix in PREFIXES.items():
+        flagged = impacts[impacts[f"{prefix}verdict"].isin(FLAGS)]
+        parts.append(flagged.assign(kind=flagged[f"{prefix}verdict"], scope=scope))
     queued = results.fairness[results.fairness["queued"]]
     queued = queued.drop_duplicates(["experiment_no", "variant", "attribute"])
     parts.append(
@@ -24,7 +25,22 @@ def findings(results: Results) -> pd.DataFrame:
     return pd.concat([part.reindex(columns=COLUMNS) for part in parts], ignore_index=True)
 
 
-def gravest_kinds(found: pd.DataFrame) -> pd.Series:
-    """For each audit that has a finding, the kind that it is queued as."""
-    rank = found["kind"].map(KINDS.index)
-    return rank.groupby(found["experiment_no"]).min().map(KINDS.__getitem__)
+def gravest_verdicts(results: Results, experiments: int) -> list[str]:
+    """Each experiment's gravest finding. With none, a gap in the audit keeps it from a pass.
+
+    A gap is a whole comparison with no verdict, or an attribute with none in any variant. A small
+    segment is no gap, and nor is the lack of a site.
+    """
+    whole = results.impacts[results.impacts["segment"].eq(ALL)]
+    summaries = results.fairness[results.fairness["group_name"].isna()]
+    attributes = summaries["verdict"].ne("not_audited")
+    attributes = attributes.groupby([summaries["experiment_no"], summaries["attribute"]]).any()
+    seen: list[set[str]] = [set() for _ in range(experiments)]
+    for experiment_no, audited in (
+        *zip(whole["experiment_no"], whole["verdict"].ne("not_audited"), strict=True),
+        *zip(attributes.index.get_level_values(0), attributes, strict=True),
+    ):
+        seen[experiment_no].add("no_evidence" if audited else "not_audited")
+    for experiment_no, kind in findings(results)[["experiment_no", "kind"]].to_numpy():
+        seen[experiment_no].add(kind)
+    return [min(verdicts, key=GRAVITY.index, default="not_audited") for verdicts in seen]

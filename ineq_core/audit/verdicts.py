@@ -8,13 +8,26 @@ import pandas as pd
 from ineq_core.audit.checks import WITHHOLDS_VERDICTS
 from ineq_core.audit.experiment import ALL
 from ineq_core.audit.fairness import verdicts as disparities
+from ineq_core.audit.model import FLAGS, PREFIXES
 from ineq_core.audit.strata import Design
 from ineq_core.config import Thresholds
 from ineq_core.stats import budget
 
-KINDS = ("data_quality", "increase", "disparity", "decrease")
-"""Why an experiment is queued, the gravest first."""
-FLAGS = ("increase", "decrease")
+CHECK_COLUMNS = ["segment", "check_name", "passed", "p_value", "detail", "severity", "observed"]
+IMPACT_COLUMNS = """
+    segment variant metric epsilon n_control n_treatment mean_control mean_treatment
+    atkinson_control atkinson_treatment variance_control variance_treatment delta std_error ci_low
+    ci_high p_value p_adjusted verdict reason sitewide_delta sitewide_std_error sitewide_p_value
+    sitewide_verdict sitewide_reason sitewide_p_adjusted sitewide_ci_low sitewide_ci_high
+    sitewide_atkinson_control sitewide_atkinson_treatment sitewide_worth worth delta_from_activity
+    delta_among_active active_share_control active_share_treatment equivalent_control
+    equivalent_treatment lift lift_ci_low lift_ci_high lift_p_value share_moved cap alpha
+    window_rule
+""".split()  # noqa: SIM905
+"""Those of the view that judging hands on. Any other column was only a means to them."""
+DECIDED = ["leading_scope", "users_lost", "driver", "position"]
+"""Stored with each impact, so that nothing works them out again. The view leaves them out."""
+_TELLING = {"increase": 0, "decrease": 1, "no_evidence": 2, "not_audited": 3}
 
 
 @dataclass(frozen=True)
@@ -57,7 +70,7 @@ class Budget:
         return failed.fillna(own.astype(object)).fillna(early)
 
     def adjust(self, tests: list[tuple[pd.Series, pd.Series]]) -> list[pd.Series]:
-        """Takes (audit, p-value) pairs. An adjusted p-value at or under alpha is evidence."""
+        """Takes (experiment_no, p-value) pairs. A result at or under alpha is evidence."""
         experiment_no, p_value = (
             pd.concat(part, ignore_index=True) for part in zip(*tests, strict=True)
         )
@@ -79,7 +92,10 @@ def judge(
 ) -> Results:
     spending = Budget(designs, checks, thresholds)
     experiment_no = impacts["experiment_no"]
-    smallest = {"": thresholds.min_delta, "sitewide_": thresholds.min_sitewide_delta}
+    smallest = {
+        PREFIXES["within"]: thresholds.min_delta,
+        PREFIXES["sitewide"]: thresholds.min_sitewide_delta,
+    }
     blocked = {
         scope: spending.obstacles(experiment_no, impacts[f"{scope}obstacle"]) for scope in smallest
     }
@@ -104,17 +120,21 @@ def judge(
         reason = blocked[scope].mask(significant & ~flagged, f"The change is under {minimum:g}.")
         constant = reason.isna() & p_adjusted.isna()
         impacts[f"{scope}reason"] = reason.mask(constant, "Nothing varies, so there is no p-value.")
+    impacts = _decide(impacts)
     impacts["reason"] = _joined(impacts["reason"], _reading(impacts), impacts["note"])
-    return Results(designs, checks, impacts, fairness)
+    return Results(
+        designs,
+        checks[["experiment_no", *CHECK_COLUMNS]],
+        impacts[["experiment_no", *IMPACT_COLUMNS, *DECIDED]],
+        fairness,
+    )
 
 
 def judge_fairness(
     designs: list[Design], fairness: pd.DataFrame, thresholds: Thresholds
 ) -> pd.DataFrame:
     """Fairness indices that have the budget to themselves."""
-    no_checks = pd.DataFrame(
-        columns=["experiment_no", "segment", "check_name", "severity", "detail"]
-    )
+    no_checks = pd.DataFrame(columns=["experiment_no", *CHECK_COLUMNS])
     return _with_fairness(Budget(designs, no_checks, thresholds), [], fairness)[1]
 
 
@@ -130,22 +150,50 @@ def _with_fairness(
     return adjusted[: len(tests)], disparities.judged(rows, blocked, adjusted[len(tests) :], alpha)
 
 
+def _decide(impacts: pd.DataFrame) -> pd.DataFrame:
+    """Adds the DECIDED columns. `position` ranks an experiment's impacts, from 0."""
+    within, sitewide = (impacts[f"{prefix}verdict"].map(_TELLING) for prefix in PREFIXES.values())
+    among = impacts["delta_among_active"]
+    keys = impacts[["metric", "variant", "epsilon", "segment"]]
+    order = pd.concat(
+        {
+            "verdict": np.minimum(within, sitewide),
+            "in_segment": impacts["segment"].ne(ALL),
+            "size": -impacts["sitewide_delta"].fillna(impacts["delta"]).abs(),
+            "sitewide": sitewide < within,
+            **keys,
+        },
+        axis="columns",
+    )
+    ranked = impacts.loc[order.sort_values(list(order)).index]
+    return impacts.assign(
+        leading_scope=np.where(order["sitewide"], "sitewide", "within"),
+        # A decrease is good news only if the equally distributed equivalent did not fall.
+        users_lost=impacts["equivalent_treatment"] < impacts["equivalent_control"],
+        driver=np.select(
+            [impacts["delta_from_activity"].abs() > among.abs(), among > 0, among <= 0],
+            ["activity", "wider", "narrower"],
+            np.array(None),
+        ),
+        position=ranked.groupby("experiment_no").cumcount(),
+    )
+
+
 def _reading(impacts: pd.DataFrame) -> pd.Series:
     """What drives a flagged change, and whether a decrease is good news."""
-    by_activity = impacts["delta_from_activity"].abs() > impacts["delta_among_active"].abs()
-    driver = by_activity.map(
-        {
-            True: "Driven by the share of units that are active.",
-            False: "Driven by differences among the active units.",
-        }
-    ).where(impacts["verdict"].isin(FLAGS))
-    lost = impacts["verdict"].eq("decrease") & users_lost(impacts)
+    driver = (
+        impacts["driver"]
+        .eq("activity")
+        .map(
+            {
+                True: "Driven by the share of units that are active.",
+                False: "Driven by differences among the active units.",
+            }
+        )
+        .where(impacts["verdict"].isin(FLAGS))
+    )
+    lost = impacts["verdict"].eq("decrease") & impacts["users_lost"]
     return _joined(driver, lost.map({True: "The gap closed because users lost."}))
-
-
-def users_lost(impacts: pd.DataFrame) -> pd.Series:
-    """A decrease is good news only if the equally distributed equivalent did not fall."""
-    return impacts["equivalent_treatment"] < impacts["equivalent_control"]
 
 
 def _joined(*parts: pd.Series) -> pd.Series:

@@ -32,11 +32,11 @@ def demo(
     """Simulate a company with planted truths, and audit it through the real DAG."""
     from contextlib import ExitStack
 
-    from ineq_core.cli.tables import print_audit
     from ineq_core.config import FILE_NAME
     from ineq_core.demo.project import demo_workspace
     from ineq_core.deploy.airflow import run_dag_once
-    from ineq_core.steps.stories import write_up
+    from ineq_core.report.terminal.day import print_audits
+    from ineq_core.stories import shown_audits, write_up
 
     config, report = folder / FILE_NAME, folder / "report.html"
     with ExitStack() as stack:
@@ -48,7 +48,7 @@ def demo(
             run_dag_once(workspace.project.folder / "airflow", config.resolve(), as_of)
             report.write_text(write_up(workspace, as_of), encoding="utf-8")
         with workspace.database.transaction() as connection:
-            print_audit(console(), connection, as_of)
+            print_audits(console(), shown_audits(connection, workspace.project, as_of), as_of)
     print(f"\nThe report: {report.resolve().as_uri()}\n\nTry next:")
     for purpose, *arguments in (
         ("See who gained and who lost, in your browser", "serve"),

@@ -34,7 +34,7 @@ def dive(
 ) -> None:
     """Show who gained and who lost in an experiment, and store it for the review app."""
     with workspace(config) as opened, showing_progress():
-        from ineq_core.cli.dive_tables import print_dive
+        from ineq_core.report.terminal.dive import print_dive
         from ineq_core.steps import deep_dive
 
         dives = deep_dive.dive(opened, experiment, as_of, metric, segment)
@@ -101,11 +101,13 @@ def calibrate(
 ) -> None:
     """Measure false alarms and the smallest detectable delta, by A/A tests on your own units."""
     with workspace(config) as opened, showing_progress():
-        from ineq_core.cli.calibration_table import print_calibration
+        from ineq_core.report.terminal.calibration import print_calibration
         from ineq_core.steps import calibrate as step
 
         result = step.calibrate(opened, as_of, days, experiment, size, split, repeats, seed)
     if json:
         print_json(row.model_dump() for row in result.rows)
     else:
-        print_calibration(console(), result, opened.project.thresholds.alpha)
+        print_calibration(
+            console(), result.rows, result.whose, result.window, opened.project.thresholds.alpha
+        )

@@ -4,7 +4,6 @@ import math
 import shlex
 import signal
 import sys
-from collections import Counter
 from contextlib import ExitStack, suppress
 from datetime import date
 from pathlib import Path
@@ -44,7 +43,7 @@ def backfill(
 ) -> None:
     """Audit each experiment that ended in the range, as of its end. Sends no alerts."""
     with workspace(config) as opened:
-        from ineq_core.audit.verdicts import KINDS
+        from ineq_core.report.terminal.day import queued
         from ineq_core.steps.backfill import backfill
         from ineq_core.store.backfills import read_at_ends
 
@@ -57,11 +56,11 @@ def backfill(
     elif not ends:
         print(f"No experiment ended from {first} to {last}. For running ones, use `ineq run`.")
     else:
-        kinds = Counter(row["kind"] for row in rows)
-        queued = ", ".join(f"{kinds[kind]:,} {kind}" for kind in KINDS if kinds[kind]) or "none"
         earlier = f" ({resumed:,} done before the interruption)" if resumed else ""
         print(f"Experiments that ended from {first} to {last}: {len(ends):,}{earlier}.")
-        print(f"Queued for review: {queued}. No alerts were sent. See `ineq review list`.")
+        print(
+            queued(row["verdict"] for row in rows), "No alerts were sent. See `ineq review list`."
+        )
 
 
 @commands.command()

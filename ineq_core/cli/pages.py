@@ -59,7 +59,7 @@ def report(
 ) -> None:
     """Write an audit as one HTML file that needs nothing else."""
     with workspace(config) as opened:
-        from ineq_core.steps.stories import write_up
+        from ineq_core.stories import write_up
 
         output.write_text(write_up(opened, as_of, experiment), encoding="utf-8")
     console().print(f"Wrote {output}", soft_wrap=True)
@@ -105,8 +105,8 @@ def export(
         raise InputError("review_queue is exported whole. Leave out --as-of and --experiment.")
     with workspace(config) as opened, opened.database.transaction(snapshot=True) as connection:
         from ineq_core.report.spreadsheet import as_csv
-        from ineq_core.steps.stories import Stories
         from ineq_core.store.lists import queue
+        from ineq_core.stories import Stories
 
         if view == "review_queue":
             content = as_csv(queue(status="all").rows(connection))

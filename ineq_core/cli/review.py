@@ -41,7 +41,7 @@ def list_queue(
     if unknown := set(status or []) - set(STATUSES):
         raise InputError(f"There is no status '{min(unknown)}'. Use {_STATUS_HELP}")
     with workspace(config) as opened, opened.database.transaction(snapshot=True) as connection:
-        from ineq_core.cli.review_tables import print_queue
+        from ineq_core.report.terminal.reviews import print_queue
         from ineq_core.store.outbox import read_alerts
         from ineq_core.store.reviews import review_queue
 
@@ -64,7 +64,7 @@ def show(
 ) -> None:
     """Show one review: its findings in plain words, its alerts, and who changed what."""
     with workspace(config) as opened, opened.database.transaction(snapshot=True) as connection:
-        from ineq_core.cli.review_tables import print_review
+        from ineq_core.report.terminal.reviews import print_review
         from ineq_core.store.evidence import read_findings
         from ineq_core.store.outbox import read_alerts
         from ineq_core.store.reviews import read_history, read_review
@@ -112,7 +112,7 @@ def set_review(
     if not changes:
         raise InputError(f"Nothing to change. Give one of --{', --'.join(given)}.")
     with workspace(config) as opened, opened.database.transaction() as connection:
-        from ineq_core.cli.review_tables import print_decision
+        from ineq_core.report.terminal.reviews import print_decision
         from ineq_core.store.reviews import change_review
 
         row = change_review(connection, experiment, by or login_name(), changes)
@@ -137,7 +137,7 @@ def list_alerts(
 ) -> None:
     """List alerts, newest first, with why any was not sent."""
     with workspace(config) as opened, opened.database.transaction() as connection:
-        from ineq_core.cli.review_tables import print_alerts
+        from ineq_core.report.terminal.reviews import print_alerts
         from ineq_core.store.outbox import read_alerts
 
         rows = read_alerts(connection, undelivered=unsent)

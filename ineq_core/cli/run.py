@@ -26,9 +26,10 @@ def run(
 ) -> None:
     """Audit every experiment that is due, by the DAG's own steps, and send alerts."""
     with workspace(config) as opened:
-        from ineq_core.cli.tables import print_audit
+        from ineq_core.report.terminal.day import print_audits
         from ineq_core.steps.pipeline import FollowUpError, run_audit
         from ineq_core.store.results import read_view
+        from ineq_core.stories import shown_audits
 
         as_of = as_of or opened.project.yesterday()
         unfinished = None
@@ -41,6 +42,7 @@ def run(
             if json:
                 print_json(read_view(connection, "impacts", as_of, experiment))
             else:
-                print_audit(console(), connection, as_of, experiment)
+                audits = shown_audits(connection, opened.project, as_of, experiment)
+                print_audits(console(), audits, as_of)
         if unfinished:
             raise unfinished

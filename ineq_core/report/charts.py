@@ -1,9 +1,9 @@
 """Charts of impacts: across experiments, and by day."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import date
 
-from ineq_core.audit.wording import Row
+from ineq_core.audit.model import Headline, Impact, Scope
 from ineq_core.report.formats import WORDS, change, day, percent, percent_tick, tick
 from ineq_core.report.plot import Axis, Line, Plot, Point, extent
 
@@ -11,9 +11,9 @@ NEUTRAL_LIFT = 0.02
 MAX_LABELS = 6
 
 
-def overview(headlines: Sequence[Row]) -> Plot | None:
-    """Mean lift against inequality impact. Rows have the columns of `headlines`."""
-    points = [_overview_point(row) for row in headlines if row["lift"] is not None]
+def overview(headlines: Sequence[Headline]) -> Plot | None:
+    """Mean lift against inequality impact."""
+    points = list(filter(None, map(_overview_point, headlines)))
     if not points:
         return None
     lifts = [-2 * NEUTRAL_LIFT, 2 * NEUTRAL_LIFT, *(point.x for point in points)]
@@ -30,20 +30,30 @@ def overview(headlines: Sequence[Row]) -> Plot | None:
     )
 
 
-def trend(history: Sequence[Row], sitewide: bool = False) -> Plot | None:
+def trend(history: Mapping[date, Impact], scope: Scope) -> Plot | None:
     """None with fewer than two days of numbers."""
-    points = [_trend_point(row, "sitewide_" * sitewide) for row in history]
-    known = [point for point in points if point]
+    known = [
+        Point(
+            last_day.toordinal(),
+            effect.value,
+            effect.low,
+            effect.high,
+            effect.verdict,
+            tip=f"{day(last_day)}: {change(effect.value)}, {WORDS[effect.verdict].lower()}",
+        )
+        for last_day, impact in history.items()
+        if (effect := impact.effect(scope)).value is not None
+    ]
     if len(known) < 2:
         return None
     first, last = int(known[0].x), int(known[-1].x)
     every = -((first - last) // 3)
     ticks = {float(n): day(date.fromordinal(n))[:-5] for n in range(last, first - 1, -every)}
-    scope = "across the site" if sitewide else "within the experiment"
+    where = "across the site" if scope == "sitewide" else "within the experiment"
     return Plot(
-        f"The change in inequality {scope}, by day of the audit",
+        f"The change in inequality {where}, by day of the audit",
         Axis("Audited up to", first, last, ticks),
-        Axis.covering(f"Change in inequality {scope}", extent(known), tick),
+        Axis.covering(f"Change in inequality {where}", extent(known), tick),
         lines=[Line(known)],
         marks=known,
         legend=_legend(known),
@@ -51,26 +61,20 @@ def trend(history: Sequence[Row], sitewide: bool = False) -> Plot | None:
     )
 
 
-def _overview_point(row: Row) -> Point:
-    delta = row["sitewide_delta" if row["sitewide"] else "delta"]
-    scope = " (site-wide)" * row["sitewide"]
-    return Point(
-        row["lift"],
-        delta,
-        shape=row["direction"],
-        label=f"{row['experiment']}{scope}" if row["direction"] != "no_evidence" else "",
-        tip=f"{row['experiment']}, {row['metric']}: average {percent(row['lift'])}, "
-        f"inequality {change(delta)}{scope}",
-        experiment=row["experiment"],
-    )
-
-
-def _trend_point(row: Row, prefix: str) -> Point | None:
-    delta, low, high, verdict = (row[prefix + n] for n in ("delta", "ci_low", "ci_high", "verdict"))
-    if delta is None:
+def _overview_point(headline: Headline) -> Point | None:
+    name, impact = headline.experiment, headline.impact
+    if not impact or impact.lift.value is None or impact.lead.value is None:
         return None
-    tip = f"{day(row['last_day'])}: {change(delta)}, {WORDS[verdict].lower()}"
-    return Point(row["last_day"].toordinal(), delta, low, high, verdict, tip=tip)
+    scope = " (site-wide)" * (impact.leading_scope == "sitewide")
+    return Point(
+        impact.lift.value,
+        impact.lead.value,
+        shape=impact.lead.verdict,
+        label=f"{name}{scope}" if impact.lead.flagged else "",
+        tip=f"{name}, {impact.metric}: average {percent(impact.lift.value)}, "
+        f"inequality {change(impact.lead.value)}{scope}",
+        experiment=name,
+    )
 
 
 def _thin_labels(points: list[Point], x: Axis, y: Axis) -> list[Point]:

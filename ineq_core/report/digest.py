@@ -5,12 +5,17 @@ from dataclasses import dataclass
 from datetime import date
 
 from ineq_core.audit.experiment import ALL
-from ineq_core.audit.wording import Row, one_line
+from ineq_core.audit.model import Headline, Row
 from ineq_core.errors import counted
 from ineq_core.report.formats import WORDS, change, percent
 from ineq_core.report.templating import TEMPLATES
+from ineq_core.report.wording import USERS_LOST, counting, one_line
 
 Link = Callable[[str], str]
+_METHOD = (
+    "Each experiment counts once, by its gravest result in its last audit of the month. "
+    "The ranking is by site-wide impact, or where there is none, by that within the experiment."
+)
 
 
 @dataclass(frozen=True)
@@ -18,13 +23,8 @@ class Digest:
     month: date
     totals: Mapping[str, int]
     """The experiments of each kind or verdict."""
-    increases: Sequence[Row]
-    decreases: Sequence[Row]
-
-    METHOD = (
-        "Each experiment counts once, by its gravest result in its last audit of the month. "
-        "The ranking is by site-wide impact, or where there is none, by that within the experiment."
-    )
+    increases: Sequence[Headline]
+    decreases: Sequence[Headline]
 
     @property
     def title(self) -> str:
@@ -38,13 +38,19 @@ class Digest:
         return f"{counted(sum(self.totals.values()), 'experiment')}. {' '.join(kinds)}"
 
     @property
-    def rankings(self) -> dict[str, Sequence[Row]]:
+    def rankings(self) -> dict[str, Sequence[Headline]]:
         return {"Largest increases": self.increases, "Largest reductions": self.decreases}
+
+    @property
+    def method(self) -> str:
+        ranked = (*self.increases, *self.decreases)
+        rules = counting((each.experiment, each.impact) for each in ranked if each.impact)
+        return " ".join([_METHOD, *rules])
 
     @property
     def rows(self) -> list[Row]:
         return [
-            {"month": f"{self.month:%Y-%m}", "rank": rank, **row}
+            {"month": f"{self.month:%Y-%m}", "rank": rank, **row.record}
             for rows in self.rankings.values()
             for rank, row in enumerate(rows, 1)
         ]
@@ -55,24 +61,25 @@ class Digest:
             for title, rows in self.rankings.items():
                 entries = [_entry(rank, row, link) for rank, row in enumerate(rows, 1)]
                 lines += ["", title, *(entries or ["None was flagged."])]
-            lines += ["", self.METHOD]
+            lines += ["", one_line(self.method)]
         return "\n".join(lines)
 
     def html(self, link: Link) -> str:
         return TEMPLATES.get_template("digest_file.html").render(digest=self, link=link)
 
 
-def _entry(rank: int, row: Row, link: Link) -> str:
-    segment = f" in {row['segment']}" * (row["segment"] != ALL)
-    lost = " The gap closed because users lost." * (
-        row["direction"] == "decrease" and bool(row["users_lost"])
-    )
-    sitewide = f"{change(row['sitewide_delta'])} site-wide, " * (row["sitewide_delta"] is not None)
-    review = f"{row['owner'] or 'no owner'}; {row['status'] or 'not queued'}"
-    lines = (
-        f"{rank}. {row['experiment']} ({review})",
-        f"{row['metric']}{segment}: inequality {sitewide}"
-        f"{change(row['delta'])} within; average {percent(row['lift'])}.{lost}",
-        link(row["experiment"]),
-    )
+def _entry(rank: int, headline: Headline, link: Link) -> str:
+    review = f"{headline.owner or 'no owner'}; {headline.record['status'] or 'not queued'}"
+    lines = [f"{rank}. {headline.experiment} ({review})", link(headline.experiment)]
+    if impact := headline.impact:
+        segment = f" in {impact.segment}" * (impact.segment != ALL)
+        lost = f" {USERS_LOST.capitalize()}." * (
+            headline.verdict == "decrease" and impact.users_lost
+        )
+        site = f"{change(impact.sitewide.value)} site-wide, " * (impact.sitewide.value is not None)
+        lines.insert(
+            1,
+            f"{impact.metric}{segment}: inequality {site}{change(impact.within.value)} within; "
+            f"average {percent(impact.lift.value)}.{lost}",
+        )
     return "\n   ".join(map(one_line, lines))

@@ -1,8 +1,8 @@
-"""What pages, reports and exports leave out, since it describes too few units."""
+"""What every face leaves out, since it describes too few units."""
 
 from collections.abc import Iterable
 
-from ineq_core.audit.wording import Row
+from ineq_core.audit.model import FairnessIndex, Row
 
 
 def shown_impacts(rows: Iterable[Row], min_group_units: int) -> list[Row]:
@@ -20,10 +20,6 @@ def shown_impacts(rows: Iterable[Row], min_group_units: int) -> list[Row]:
     return [masked(row) for row in rows]
 
 
-def shown_fairness(rows: Iterable[Row]) -> list[Row]:
+def may_name(index: FairnessIndex) -> bool:
     """Even the name of a tiny group can point to a person, so uncounted groups go too."""
-    return [
-        row
-        for row in rows
-        if row.get("group_name") is None or (row["n"] is not None and not row["hidden"])
-    ]
+    return index.group_name is None or (index.n is not None and not index.hidden)

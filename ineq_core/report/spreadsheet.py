@@ -4,7 +4,7 @@ import csv
 import io
 from collections.abc import Sequence
 
-from ineq_core.audit.wording import Row
+from ineq_core.audit.model import Row
 
 _FORMULA_STARTS = ("=", "+", "-", "@")
 

@@ -1,59 +1,57 @@
 """One audit of one experiment, in the order in which a reader needs it."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from datetime import date
 from functools import cached_property
 
 from ineq_core.audit.dive.model import DeepDive, Group
 from ineq_core.audit.experiment import ALL
-from ineq_core.audit.wording import Reading, Row, read_check, read_disparity, read_impact
+from ineq_core.audit.model import GRAVITY, KINDS, Audit, Check, FairnessIndex, Impact, Row
+from ineq_core.errors import counted
+from ineq_core.report.offers import Panel, panels
 from ineq_core.report.plot import direction
+from ineq_core.report.wording import (
+    Reading,
+    counting,
+    nothing_audited,
+    read_check,
+    read_disparity,
+    read_impact,
+)
 
 SERIES = ("segment", "variant", "metric", "epsilon")
-VERDICTS = ("increase", "decrease", "no_evidence", "not_audited")
-GRAVITY = ("data_quality", "increase", "disparity", "decrease", "not_audited", "no_evidence")
-
-
-def verdict_of(row: Row) -> str:
-    """The graver of an impact's two verdicts."""
-    return min(row["verdict"], row.get("sitewide_verdict") or "not_audited", key=VERDICTS.index)
-
-
-def size_of(row: Row) -> float:
-    return abs(row.get("sitewide_delta") or row["delta"] or 0)
 
 
 @dataclass(frozen=True)
 class Story:
-    name: str | None
-    impacts: Sequence[Row] = ()
-    checks: Sequence[Row] = ()
-    fairness: Sequence[Row] = ()
-    audit: Row | None = None
-    """Its row of `audits`. A lone file has none."""
+    audit: Audit
     dives: Sequence[DeepDive] = ()
-    history: Sequence[Row] = ()
-    """The focus, on each audited day."""
+    history: Mapping[date, Impact] = field(default_factory=dict)
+    """The focus, by the last day that each audit covered."""
     wanted: Row = field(default_factory=dict)
     """Values of SERIES that the reader chose."""
 
     @cached_property
-    def ranked(self) -> list[Row]:
-        return sorted(
-            self.impacts,
-            key=lambda row: (VERDICTS.index(verdict_of(row)), row["segment"] != ALL, -size_of(row)),
-        )
-
-    @cached_property
-    def focus(self) -> Row | None:
+    def focus(self) -> Impact | None:
         """The result that the figures are about: the reader's choice, else the gravest."""
-        chosen = [row for row in self.ranked if self.wanted.items() <= row.items()]
-        return next(iter(chosen or self.ranked), None)
+        ranked, wanted = self.audit.ranked, self.wanted.items()
+        chosen = [each for each in ranked if all(getattr(each, k) == v for k, v in wanted)]
+        return next(iter(chosen or ranked), None)
 
     @cached_property
     def dive(self) -> DeepDive | None:
-        about = self.focus and [self.focus[key] for key in SERIES[:3]]
-        return next((d for d in self.dives if [d.segment, d.variant, d.metric] == about), None)
+        about = self.focus and (self.focus.segment, self.focus.variant, self.focus.metric)
+        return next((d for d in self.dives if (d.segment, d.variant, d.metric) == about), None)
+
+    @cached_property
+    def panels(self) -> list[Panel]:
+        return panels(self.audit.fairness)
+
+    @property
+    def counting(self) -> list[str]:
+        results: list[Impact | FairnessIndex] = [*self.audit.impacts, *self.audit.fairness]
+        return counting((self.audit.experiment, each) for each in results)
 
     @property
     def movers(self) -> list[tuple[str, str, Group]]:
@@ -70,79 +68,62 @@ class Story:
         return [largest[side] for side in ("loss", "gain") if side in largest]
 
     @cached_property
-    def failed_checks(self) -> list[Row]:
-        failed = (row for row in self.checks if row["passed"] is False)
-        return sorted(failed, key=lambda row: row.get("severity") != "blocking")
+    def failed_checks(self) -> list[Check]:
+        failed = (check for check in self.audit.checks if check.passed is False)
+        return sorted(failed, key=lambda check: not check.blocking)
 
     @cached_property
-    def findings(self) -> list[tuple[str, Reading]]:
-        """Each kind or verdict with its sentences, the gravest first. Never empty."""
+    def readings(self) -> list[tuple[str, Reading]]:
+        """Each verdict in the audit with its sentences, the gravest first."""
         found = [
-            ("data_quality", read_check(row))
-            for row in self.failed_checks
-            if row.get("severity") == "blocking" and row["segment"] == ALL
+            ("data_quality", read_check(check))
+            for check in self.failed_checks
+            if check.blocking and check.segment == ALL
         ]
-        found += [self._read(row) for row in self.ranked if verdict_of(row) in VERDICTS[:2]]
-        disparities = {
-            (row["variant"], row["attribute"]): row
-            for row in reversed(self.fairness)
-            # With no impacts there is no control either, so every disparity is news.
-            if row.get("queued") or (not self.impacts and row["verdict"] == "disparity")
-        }
-        found += [("disparity", read_disparity(row)) for row in reversed(disparities.values())]
-        return sorted(found, key=lambda each: GRAVITY.index(each[0])) or [self._unflagged()]
+        found += [
+            self._read(impact)
+            for impact in self.audit.ranked
+            if impact.lead.flagged or impact.segment == ALL
+        ]
+        found += [
+            (panel.lead.verdict, read_disparity(panel.lead))
+            for panel in self.panels
+            if panel.lead.queued or panel.lead.verdict != "disparity"
+        ]
+        return sorted(found, key=lambda each: GRAVITY.index(each[0]))
 
-    @property
-    def kind(self) -> str:
-        return self.findings[0][0]
-
-    @property
+    @cached_property
     def lead(self) -> tuple[str, Reading]:
-        chosen = self.wanted and self.kind != "data_quality"
-        return self._read(self.focus) if chosen and self.focus else self.findings[0]
+        """The reader's choice, else the first reading that bears out the audit's verdict."""
+        verdict = self.audit.verdict
+        if self.wanted and self.focus and verdict != "data_quality":
+            return self._read(self.focus)
+        if verdict == "no_evidence" and self.focus:
+            return self._read(self.focus)
+        reading = next((each for kind, each in self.readings if kind == verdict), nothing_audited())
+        audited = len(self.audit.impacts) - self.unaudited
+        if verdict == "not_audited" and audited:
+            rest = f"{counted(audited, 'other result')} could be audited, with no flag."
+            reading = replace(reading, details=(*reading.details, rest))
+        return verdict, reading
 
     @property
     def other_findings(self) -> list[tuple[str, Reading]]:
         """One for each sentence: epsilons often repeat it."""
-        told = ("no_evidence", "not_audited")
-        distinct = {each[1].headline: each for each in self.findings if each[0] not in told}
+        distinct = {each[1].headline: each for each in self.readings if each[0] in KINDS}
         return [each for headline, each in distinct.items() if headline != self.lead[1].headline]
 
     @property
     def unaudited(self) -> int:
-        return sum(row["verdict"] == "not_audited" for row in self.impacts)
+        return sum(not impact.within.audited for impact in self.audit.impacts)
 
-    @property
-    def headline(self) -> Row:
-        """Its line in a list, as in the table `headlines`."""
-        row = self.ranked[0] if self.ranked and verdict_of(self.ranked[0]) != "not_audited" else {}
-        verdict = verdict_of(row) if row else None
-        columns = (*SERIES, "lift", "delta", "verdict", "sitewide_delta", "sitewide_verdict")
-        return {name: row.get(name) for name in columns} | {
-            "experiment": self.name,
-            "owner": self.audit and self.audit["owner"],
-            "description": self.audit and self.audit["description"],
-            "kind": self.kind,
-            "direction": verdict,
-            "sitewide": verdict != row.get("verdict"),
-        }
-
-    def _read(self, row: Row) -> tuple[str, Reading]:
-        return verdict_of(row), read_impact(row, review=self.audit is not None)
-
-    def _unflagged(self) -> tuple[str, Reading]:
-        if self.ranked:
-            return self._read(self.ranked[0])
-        if any(row["verdict"] == "no_evidence" for row in self.fairness):
-            headline = "There is no evidence that the groups are treated differently."
-            return "no_evidence", Reading("neutral", headline, (), "Nothing to do.")
-        return "not_audited", Reading(
-            "unknown",
-            "Nothing could be audited.",
-            ("This is not a pass.",),
-            "Deal with the causes below, then audit again.",
-        )
+    def _read(self, impact: Impact) -> tuple[str, Reading]:
+        return impact.lead.verdict, read_impact(impact, review=self.audit.facts is not None)
 
 
 def gravest_first(stories: Iterable[Story]) -> list[Story]:
-    return sorted(stories, key=lambda story: (GRAVITY.index(story.kind), -size_of(story.headline)))
+    def gravity(story: Story) -> tuple[int, float]:
+        impact = story.audit.headline.impact
+        return GRAVITY.index(story.audit.verdict), -impact.size if impact else 0
+
+    return sorted(stories, key=gravity)

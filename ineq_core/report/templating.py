@@ -3,10 +3,9 @@
 from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 
 from ineq_core.audit.experiment import ALL
-from ineq_core.audit.wording import INDEX_EXPLAINED
 from ineq_core.report import charts, dive_charts, offers
 from ineq_core.report.formats import FILTERS
-from ineq_core.report.story import verdict_of
+from ineq_core.report.wording import INDEX_EXPLAINED
 
 
 def environment(*packages: str) -> Environment:
@@ -25,7 +24,6 @@ def environment(*packages: str) -> Environment:
         "charts": charts,
         "dive_charts": dive_charts,
         "offers": offers,
-        "verdict_of": verdict_of,
     }
     return jinja
 

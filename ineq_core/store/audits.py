@@ -5,7 +5,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from ineq_core.audit.wording import Row
+from ineq_core.audit.model import Impact
 from ineq_core.store.database import execute, fetch
 
 
@@ -24,7 +24,7 @@ def read_audits(
 ) -> list[dict[str, Any]]:
     return fetch(
         connection,
-        "select experiment, as_of, owner, description, start_date, last_day, final, units"
+        "select experiment, as_of, owner, description, start_date, last_day, final, units, verdict"
         " from audits where as_of = :as_of and (:name is null or experiment = :name)"
         " order by experiment",
         as_of=as_of,
@@ -32,14 +32,14 @@ def read_audits(
     )
 
 
-def impact_by_day(connection: sa.Connection, impact: Row) -> list[dict[str, Any]]:
-    """This row of `impacts` and its earlier selves. Reruns for late data replace the last day."""
+def impact_by_day(
+    connection: sa.Connection, experiment: str, as_of: date, impact: Impact
+) -> list[dict[str, Any]]:
+    """The rows of this impact and its earlier selves. Reruns for late data replace the last day."""
     return fetch(
         connection,
         """
-        select distinct on (last_day) last_day, n_control, n_treatment,
-            delta, ci_low, ci_high, verdict,
-            sitewide_delta, sitewide_ci_low, sitewide_ci_high, sitewide_verdict
+        select distinct on (last_day) last_day, impact_results.*
         from impact_results join audits using (experiment, as_of)
         where (experiment, segment, variant, metric, epsilon)
             = (:experiment, :segment, :variant, :metric, :epsilon) and as_of <= :as_of
@@ -49,5 +49,7 @@ def impact_by_day(connection: sa.Connection, impact: Row) -> list[dict[str, Any]
             )
         order by last_day, as_of desc
         """,
-        **impact,
+        experiment=experiment,
+        as_of=as_of,
+        **{name: getattr(impact, name) for name in ("segment", "variant", "metric", "epsilon")},
     )

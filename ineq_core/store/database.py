@@ -120,14 +120,12 @@ def lock(connection: sa.Connection, name: str) -> None:
 
 
 def copy_into(connection: sa.Connection, table: str, rows: pd.DataFrame) -> None:
-    """Inserts the columns of `rows` that the table has. NaN becomes NULL."""
-    known = list(execute(connection, f"select * from {table} limit 0").keys())
-    columns = [column for column in known if column in rows]
+    """The table must have every column of `rows`. NaN becomes NULL."""
     text = io.BytesIO()
-    csv.write_csv(pa.Table.from_pandas(rows[columns], preserve_index=False), text)
+    csv.write_csv(pa.Table.from_pandas(rows, preserve_index=False), text)
     text.seek(0)
     cursor: Any = connection.connection.cursor()
     with cursor:
         cursor.copy_expert(
-            f"copy {table} ({', '.join(columns)}) from stdin (format csv, header)", text
+            f"copy {table} ({', '.join(rows.columns)}) from stdin (format csv, header)", text
         )

@@ -11,8 +11,8 @@ from pydantic import TypeAdapter
 from ineq_core.audit.dive.inputs import Comparison, Subject
 from ineq_core.audit.dive.model import DeepDive
 from ineq_core.audit.experiment import ALL
+from ineq_core.audit.model import FLAGS
 from ineq_core.audit.strata import Design
-from ineq_core.audit.verdicts import FLAGS
 from ineq_core.errors import InputError, suggestion
 from ineq_core.store.database import execute, fetch, lock
 

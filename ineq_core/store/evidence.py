@@ -12,7 +12,8 @@ import sqlalchemy as sa
 
 from ineq_core.audit.experiment import ALL
 from ineq_core.audit.findings import findings
-from ineq_core.audit.verdicts import KINDS, Results
+from ineq_core.audit.model import KINDS
+from ineq_core.audit.verdicts import Results
 from ineq_core.store.database import execute, fetch
 
 GRAVEST_FIRST = (
@@ -26,13 +27,14 @@ _TESTS = f"""
         '' as test, 'check' as scope, 0 as weight, cast(null as double precision) as impact,
         case severity when 'blocking' then 'data_quality' when 'error' then 'not_audited'
             else 'no_evidence' end as verdict,
-        to_jsonb(c) as evidence
+        false as users_lost, to_jsonb(c) as evidence
     from check_results c where segment = '{ALL}'
     union all
     select experiment, as_of, array['increase', 'decrease'], variant, metric,
         concat_ws(' ', scope, epsilon, segment), scope,
         (segment = '{ALL}')::int * 2 + (scope = 'within')::int,
-        abs(coalesce(sitewide_delta, delta)), judged, to_jsonb(i)
+        abs(coalesce(sitewide_delta, delta)), judged, users_lost and judged = 'decrease',
+        to_jsonb(i) - 'position'
     from impact_results i,
         lateral (values ('within', verdict), ('sitewide', sitewide_verdict)) s (scope, judged)
     union all
@@ -40,7 +42,7 @@ _TESTS = f"""
         -position, null,
         case when queued then 'disparity' when verdict = 'not_audited' then verdict
             else 'no_evidence' end,
-        to_jsonb(d)
+        false, to_jsonb(d)
     from fairness_results d where group_name is null
 """
 
@@ -65,13 +67,16 @@ _ADD = f"""
     set first_flagged = least(tracked_findings.first_flagged, excluded.first_flagged)
 """
 
-# A finding that turns round, or whose good news turns bad, is news again. One that only drops
-# under the bar and comes back is not.
+# A finding that turns round, whose good news turns bad, or that is seen in a later run of the
+# experiment, is news again. One that only drops under the bar and comes back is not. A later run
+# starts after the last day of the evidence, so a start date that was merely corrected makes none.
 _REFRESH = f"""
     with newest as (
         select f.experiment, f.kind, f.variant, f.subject, t.as_of, t.test, t.scope, t.impact,
-            t.evidence, t.verdict = f.kind as holds, lost,
-            t.verdict not in (f.kind, 'no_evidence') or (lost and not f.users_lost) as news
+            t.evidence, a.last_day, t.verdict = f.kind as holds,
+            lost or (f.users_lost and not restarted) as users_lost,
+            t.verdict not in (f.kind, 'no_evidence') or (lost and not f.users_lost) or restarted
+                as news
         from tracked_findings f,
         lateral (
             select * from ({_TESTS}) t
@@ -80,17 +85,17 @@ _REFRESH = f"""
                 and (t.verdict = f.kind or (t.test = f.test and t.verdict <> 'not_audited'))
             order by t.as_of desc, t.verdict = f.kind desc, t.weight desc, t.impact desc, t.test
             limit 1
-        ) t,
+        ) t
+        left join audits a using (experiment, as_of),
         lateral (
-            select f.kind = 'decrease' and t.verdict = f.kind
-                and t.evidence -> 'equivalent_treatment' < t.evidence -> 'equivalent_control'
-        ) reading (lost)
+            select t.users_lost and t.verdict = f.kind, coalesce(a.start_date > f.last_day, false)
+        ) reading (lost, restarted)
         where f.experiment = any(:names) and (f.test is null or not :unread_only)
     )
     update tracked_findings f
     set as_of = n.as_of, test = n.test, scope = n.scope, impact = n.impact, evidence = n.evidence,
-        holds = n.holds, users_lost = f.users_lost or n.lost, raised = f.raised and not n.news,
-        alert_id = case when not n.news then f.alert_id end
+        last_day = n.last_day, holds = n.holds, users_lost = n.users_lost,
+        raised = f.raised and not n.news, alert_id = case when not n.news then f.alert_id end
     from newest n
     where (f.experiment, f.kind, f.variant, f.subject)
         = (n.experiment, n.kind, n.variant, n.subject)

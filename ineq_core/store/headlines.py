@@ -5,28 +5,25 @@ from datetime import date
 
 import sqlalchemy as sa
 
-from ineq_core.audit.experiment import ALL
 from ineq_core.store.database import execute
 
-_INSERT = f"""
+_INSERT = """
     insert into headlines
     select experiment, month, as_of, as_of = max(as_of) over (partition by experiment),
-        owner, description, final, kind, gravest.*
+        owner, description, final, monthly.verdict, gravest.*
     from (
-        select distinct on (experiment, month) experiment, as_of, owner, description, final, kind,
-            cast(date_trunc('month', last_day) as date) as month
+        select distinct on (experiment, month) experiment, as_of, owner, description, final,
+            verdict, cast(date_trunc('month', last_day) as date) as month
         from audits where experiment = any(:names) order by experiment, month, as_of desc
-    ) audit
+    ) monthly
     left join lateral (
         select segment, variant, metric, epsilon, lift, delta, verdict, sitewide_delta,
-            sitewide_verdict, equivalent_treatment < equivalent_control, direction, sitewide,
+            sitewide_verdict, users_lost,
+            case leading_scope when 'within' then verdict else sitewide_verdict end,
             coalesce(sitewide_delta, delta)
-        from impact_results,
-            lateral (values (false, verdict), (true, sitewide_verdict)) scope (sitewide, direction)
-        where (experiment, as_of) = (audit.experiment, audit.as_of) and direction <> 'not_audited'
-        order by array_position('{{increase,decrease}}', direction), segment <> '{ALL}',
-            abs(coalesce(sitewide_delta, delta)) desc, sitewide, metric, variant, epsilon
-        limit 1
+        from impact_results
+        where (experiment, as_of, position) = (monthly.experiment, monthly.as_of, 0)
+            and verdict <> 'not_audited'
     ) gravest on true
 """
 

@@ -1,11 +1,12 @@
 """The app's lists. They read one row for each experiment, never its daily results."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from typing import Any
 
 import sqlalchemy as sa
 
+from ineq_core.audit.model import FLAGS, Headline, Impact
 from ineq_core.audit.review import CLOSED
 from ineq_core.store.database import execute, fetch
 
@@ -24,13 +25,20 @@ _REVIEW = (
     " evidence ->> 'sitewide_verdict' as sitewide_verdict, intended, intervention, notes,"
     " updated_by, updated_at"
 )
+# Each list's row of impact_results, if it has one.
+_REVIEWS_IMPACT = f"case when kind in {FLAGS} then evidence end as impact_row"
+_HEADLINES_IMPACT = """(
+    select to_jsonb(i) from impact_results i
+    where (i.experiment, i.as_of, i.segment, i.variant, i.metric, i.epsilon)
+        = (shown.experiment, shown.as_of, shown.segment, shown.variant, shown.metric, shown.epsilon)
+) as impact_row"""
 _STATUS = f"(:status in ('all', status) or (:status = 'open' and status not in {CLOSED}))"
 _MATCHING = "searched like all(string_to_array(lower(:words), ' '))"
 
 
 @dataclass(frozen=True)
 class Page:
-    rows: Rows
+    rows: list[Headline]
     number: int
     total: int
 
@@ -54,7 +62,10 @@ class Listing:
         counting = f"select count(*) from {self.table} where {self.where}"
         total = execute(connection, counting, **self.parameters).scalar_one()
         number = min(number, _last_page(total))
-        return Page(self.rows(connection, PAGE_SIZE, (number - 1) * PAGE_SIZE), number, total)
+        impact = _REVIEWS_IMPACT if self.table == "reviews" else _HEADLINES_IMPACT
+        listing = replace(self, columns=f"{self.columns}, {impact}")
+        rows = listing.rows(connection, PAGE_SIZE, (number - 1) * PAGE_SIZE)
+        return Page(_headlines(rows), number, total)
 
     def rows(self, connection: sa.Connection, limit: int | None = None, skip: int = 0) -> Rows:
         # The columns are worked out after the limit, and so only for the rows that are shown.
@@ -106,23 +117,26 @@ def count_kinds(connection: sa.Connection, status: str) -> dict[str, int]:
     return {row.kind: row.total for row in execute(connection, sql, status=status)}
 
 
-def plotted(connection: sa.Connection, reviews: Listing) -> Rows:
+def plotted(connection: sa.Connection, reviews: Listing) -> list[Headline]:
     """The first of these reviews, and the latest unflagged experiments as a background."""
-    return fetch(
+    rows = fetch(
         connection,
         f"""
-        select * from headlines where newest and experiment = any(array(
-            select experiment from reviews where {reviews.where}
-            order by {reviews.order}, experiment limit {PLOTTED}
-        ))
-        union all (
-            select * from headlines h where newest and direction = 'no_evidence'
-                and not exists (select from reviews where experiment = h.experiment)
-            order by as_of desc limit {PLOTTED // 2}
-        )
+        select *, {_HEADLINES_IMPACT} from (
+            select * from headlines where newest and experiment = any(array(
+                select experiment from reviews where {reviews.where}
+                order by {reviews.order}, experiment limit {PLOTTED}
+            ))
+            union all (
+                select * from headlines h where newest and direction = 'no_evidence'
+                    and not exists (select from reviews where experiment = h.experiment)
+                order by as_of desc limit {PLOTTED // 2}
+            )
+        ) shown
         """,
         **reviews.parameters,
     )
+    return _headlines(rows)
 
 
 def interventions(connection: sa.Connection, limit: int = 20) -> Rows:
@@ -150,33 +164,42 @@ def newest_month(connection: sa.Connection) -> date | None:
 
 
 def month_totals(connection: sa.Connection, month: date) -> dict[str, int]:
-    """How many experiments ended the month with each kind, or else with each verdict."""
-    sql = (
-        "select coalesce(kind, direction, 'not_audited') as kind, count(*) as total"
-        " from headlines where month = :month group by 1"
-    )
+    """How many experiments ended the month with each verdict."""
+    sql = "select kind, count(*) as total from headlines where month = :month group by kind"
     return {row.kind: row.total for row in execute(connection, sql, month=month)}
 
 
-def month_ranking(connection: sa.Connection, month: date, direction: str, limit: int) -> Rows:
+def month_ranking(
+    connection: sa.Connection, month: date, direction: str, limit: int
+) -> list[Headline]:
     """The largest flagged changes in one direction, each by its last audit of the month."""
     order = f"order by change {'desc' if direction == 'increase' else 'asc'}, experiment"
-    return fetch(
+    rows = fetch(
         connection,
         f"""
-        select experiment, direction, h.as_of, coalesce(r.owner, h.owner) as owner, h.description,
-            h.segment, h.variant, h.metric, h.epsilon, h.lift, h.delta, verdict, h.sitewide_delta,
-            sitewide_verdict, users_lost, status, intended, intervention
+        select experiment, direction, shown.as_of, coalesce(r.owner, shown.owner) as owner,
+            shown.description, shown.segment, shown.variant, shown.metric, shown.epsilon,
+            shown.lift, shown.delta, verdict, shown.sitewide_delta, sitewide_verdict, users_lost,
+            status, intended, intervention, {_HEADLINES_IMPACT}
         from (
             select * from headlines where month = :month and direction = :direction
             {order} limit :limit
-        ) h
+        ) shown
         left join reviews r using (experiment) {order}
         """,
         month=month,
         direction=direction,
         limit=limit,
     )
+    return _headlines(rows, "direction")
+
+
+def _headlines(rows: Rows, verdict: str = "kind") -> list[Headline]:
+    impacts = [found and Impact.of(found) for found in (row.pop("impact_row") for row in rows)]
+    return [
+        Headline(row["experiment"], row[verdict], impact, row["owner"], row["description"], row)
+        for row, impact in zip(rows, impacts, strict=True)
+    ]
 
 
 def _last_page(total: int) -> int:

@@ -7,7 +7,8 @@ import pandas as pd
 import sqlalchemy as sa
 
 from ineq_core.audit.experiment import ALL
-from ineq_core.audit.findings import findings, gravest_kinds
+from ineq_core.audit.findings import gravest_verdicts
+from ineq_core.audit.model import KINDS
 from ineq_core.audit.verdicts import Results
 from ineq_core.config import Project
 from ineq_core.store.database import copy_into, execute, fetch
@@ -52,17 +53,22 @@ def replace_results(
     if len(keys):
         copy_into(connection, "audits", audits.loc[keys.index])
         for view, table in TABLES.items():
-            copy_into(
-                connection, table, getattr(results, view).join(keys, "experiment_no", "inner")
-            )
+            rows = getattr(results, view).join(keys, "experiment_no", "inner")
+            copy_into(connection, table, rows.drop(columns="experiment_no"))
 
 
 def read_view(
-    connection: sa.Connection, view: str, as_of: date, experiment: str | None = None
+    connection: sa.Connection,
+    view: str,
+    as_of: date,
+    experiment: str | None = None,
+    decided: bool = False,
 ) -> list[dict[str, Any]]:
+    """With `decided`, the table behind it, from which typed values are made."""
     return fetch(
         connection,
-        f"select * from {view} where as_of = :as_of and (:name is null or experiment = :name)"
+        f"select * from {TABLES[view] if decided else view}"
+        " where as_of = :as_of and (:name is null or experiment = :name)"
         f" order by experiment, {_ORDER[view]}",
         as_of=as_of,
         name=experiment,
@@ -81,7 +87,7 @@ def _record_settings(connection: sa.Connection, project: Project) -> str:
 
 
 def _audits(results: Results) -> pd.DataFrame:
-    kinds = gravest_kinds(findings(results)).to_dict()
+    verdicts = gravest_verdicts(results, len(results.designs))
     checks = results.checks
     counted = checks[checks["check_name"].eq("assignments") & checks["segment"].eq(ALL)]
     units = counted.set_index("experiment_no")["observed"].to_dict()
@@ -97,10 +103,13 @@ def _audits(results: Results) -> pd.DataFrame:
             "last_day": experiment.window.last,
             "final": experiment.final,
             "units": int(units.get(experiment_no, 0)),
-            "kind": kinds.get(experiment_no),
+            "verdict": verdict,
+            "kind": verdict if verdict in KINDS else None,
             "design": design.model_dump_json(),
         }
-        for experiment_no, design in enumerate(results.designs)
+        for experiment_no, (design, verdict) in enumerate(
+            zip(results.designs, verdicts, strict=True)
+        )
         for experiment in [design.experiment]
     ]
     return pd.DataFrame(rows) if rows else pd.DataFrame(columns=["as_of", "experiment"])

@@ -11,8 +11,8 @@ from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 
 from ineq_core.errors import IneqError, InputError
-from ineq_core.steps.stories import NotAudited
 from ineq_core.steps.workspace import Workspace
+from ineq_core.stories import NotAudited
 from ineq_core.web import chooser, experiment, lists
 from ineq_core.web.visit import Visit, Visitor, guard_changes
 

@@ -11,10 +11,10 @@ from ineq_core.audit.review import INTERVENTIONS, MAX_NOTE, STATUSES
 from ineq_core.errors import InputError
 from ineq_core.report.spreadsheet import as_csv
 from ineq_core.report.story import SERIES
-from ineq_core.steps.stories import Stories, View, write_up
 from ineq_core.store import reviews
 from ineq_core.store.evidence import read_findings
 from ineq_core.store.outbox import read_alerts
+from ineq_core.stories import Stories, View, write_up
 from ineq_core.web.visit import Text, Visit, Visiting
 
 routes = APIRouter(prefix="/experiment")

@@ -5,8 +5,8 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, Query, Response
 from pydantic import BaseModel, Field
 
+from ineq_core.audit.model import KINDS
 from ineq_core.audit.review import STATUSES, Status
-from ineq_core.audit.verdicts import KINDS
 from ineq_core.report.spreadsheet import as_csv
 from ineq_core.steps.digest import read_digest
 from ineq_core.store import lists

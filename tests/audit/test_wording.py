@@ -2,12 +2,15 @@
 
 import subprocess
 import sys
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
-from ineq_core.audit.wording import read_impact
-from tests.company import Company, counts
+from ineq_core import compare
+from ineq_core.report.wording import counting, read_impact
+from ineq_core.stories import shown_audits
+from tests.company import END, Company, counts
 
 ARMS = {
     "wider": ([10, 20] * 200, [2, 28] * 200),
@@ -27,7 +30,9 @@ def rows(new_database, tmp_path_factory):
         company.simple(name, *arms)
     company.units([1] * 8000)
     company.audit()
-    return {name: company.impact(name)._asdict() for name in ARMS}
+    with company.workspace() as workspace, workspace.database.transaction() as connection:
+        audits = shown_audits(connection, workspace.project, END)
+    return {audit.experiment: audit.ranked[0] for audit in audits}
 
 
 def index(values, epsilon=0.2):
@@ -79,16 +84,31 @@ def test_not_audited_never_reads_as_a_pass(rows):
 
 
 @pytest.mark.parametrize("name", ARMS)
-def test_a_lone_file_has_no_site_and_no_review(rows, name):
-    row = {
-        column: np.nan if value is None else value
-        for column, value in rows[name].items()
-        if not column.startswith("sitewide")
-    }
-    reading = read_impact(row, review=False)
-    assert not any(word in reading.text + reading.next_step for word in ("nan", "site", "review"))
+def test_a_lone_file_has_no_site_no_review_and_no_window(name):
+    control, treatment = ARMS[name]
+    variant = ["control"] * len(control) + ["treatment"] * len(treatment)
+    result = compare({"v": variant, "x": [*control, *treatment]}, variant="v", metric="x")
+    assert not any(word in repr(result) for word in ("nan", "None", "site", "counted"))
+    assert not any(word in result.to_html() for word in ("the review", "are counted"))
+
+
+def test_each_rule_is_named_where_it_holds(rows):
+    exposure, calendar = (
+        replace(rows["same"], window_rule=rule, metric=metric)
+        for rule, metric in (("exposure", "clicks"), ("calendar", "visits"))
+    )
+    [alone] = counting([("a", exposure), ("b", exposure)])
+    assert alone.startswith("Users are counted from their first exposure")
+    assert "not at the site's level" in alone
+
+    first, second = counting([("a", exposure), ("a", calendar)])
+    assert first == f"clicks: {alone}"
+    assert second.startswith("visits: Users are counted over the whole calendar window")
+    assert "site" not in second
+    mixed = counting([("a", exposure), ("b", exposure), ("b", calendar)])
+    assert [each.partition(":")[0] for each in mixed] == ["a, b (clicks)", "b (visits)"]
 
 
 def test_it_loads_no_heavy_library():
-    code = "import sys, ineq_core.audit.wording; sys.exit('numpy' in sys.modules)"
+    code = "import sys, ineq_core.report.wording; sys.exit('numpy' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0

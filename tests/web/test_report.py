@@ -2,34 +2,44 @@
 
 import subprocess
 import sys
+from dataclasses import replace
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ineq_core.report import MAX_TOLD, render_report
+from ineq_core.audit.model import Audit, Check
 from ineq_core.report.formats import tick, with_code
+from ineq_core.report.html import MAX_TOLD, render_report
 from ineq_core.report.plot import Axis
 from ineq_core.report.spreadsheet import as_csv
-from ineq_core.steps.stories import Stories
+from ineq_core.report.story import Story, gravest_first
+from ineq_core.store.lists import experiments
+from ineq_core.stories import shown_audits
 from tests.company import END
 from tests.web.shop import TINY_GROUP, table, words
 
 
-def rows(company, view, name):
-    return company.view(view, experiment=name, as_of=END).to_dict("records")
+@pytest.fixture(scope="module")
+def audits(audited):
+    with audited.workspace() as workspace, workspace.database.transaction() as connection:
+        return {each.experiment: each for each in shown_audits(connection, workspace.project, END)}
+
+
+def report(*audits, **options):
+    return render_report(gravest_first(map(Story, audits)), "Report", **options)
 
 
 def test_it_needs_no_database_and_no_server():
-    code = "import sys, ineq_core.report; print(*sys.modules)"
+    code = "import sys, ineq_core.report.html; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"fastapi", "sqlalchemy", "psycopg2", "airflow"} & set(loaded)
 
 
-def test_a_fragment_is_one_element_and_an_untested_check_is_no_pass(audited):
-    check = {"segment": "(all)", "check_name": "sample_ratio", "passed": None, "detail": "None."}
-    impacts = [row | {"experiment": None} for row in rows(audited, "impacts", "feed")]
-    markup = render_report(impacts, [check], notes=["<i>A note."], fragment=True).strip()
+def test_a_fragment_is_one_element_and_an_untested_check_is_no_pass(audits):
+    check = Check("(all)", "sample_ratio", None, None, "None.", None, None)
+    lone = replace(audits["feed"], checks=[check], facts=None)
+    markup = report(lone, notes=["<i>A note."], fragment=True).strip()
     assert markup.startswith('<div class="ineq">')
     assert "<body" not in markup
     for part in ("<i>A note.", "more unequal", "Not tested Sample ratio"):
@@ -37,29 +47,29 @@ def test_a_fragment_is_one_element_and_an_untested_check_is_no_pass(audited):
     assert "Passed" not in markup
 
 
-def test_fairness_alone_and_nothing_at_all(audited):
-    text = words(render_report(fairness=rows(audited, "fairness", "coupons")))
+def test_fairness_alone_and_nothing_at_all(audits):
+    text = words(report(replace(audits["coupons"], impacts=[], ranked=[])))
     assert "differently by plan" in text
     assert "too few users are not shown" in text
     assert TINY_GROUP not in text
-    assert "Nothing was audited" in render_report()
+    assert "Nothing was audited" in report()
+    assert "not a pass" in report(Audit.of("empty", "not_audited", [], [], []))
 
 
-def test_a_long_report_lists_all_and_tells_the_gravest(audited):
-    [calm], [grave] = (rows(audited, "impacts", name) for name in ("button", "feed"))
-    markup = render_report([calm | {"experiment": f"calm_{n}"} for n in range(70)] + [grave])
+def test_a_long_report_lists_all_and_tells_the_gravest(audits):
+    calm = (replace(audits["button"], experiment=f"calm_{n}") for n in range(70))
+    markup = report(*calm, audits["feed"])
     assert markup.count("<article") == MAX_TOLD
     assert "feed More unequal" in words(markup.split("<article")[1])
     assert "calm_69" in markup
 
 
-def test_reports_and_lists_lead_with_the_same_result(audited):
-    stored = audited.sql("select * from ineq.headlines where newest").set_index("experiment")
+def test_reports_and_lists_lead_with_the_same_result(audited, audits):
     with audited.workspace() as workspace, workspace.database.transaction() as connection:
-        stories = Stories(connection, workspace.project).in_brief()
-    for story in stories:
-        for column in ("metric", "delta", "direction"):
-            assert story.headline[column] == stored.loc[story.name, column]
+        listed = experiments().page(connection, 1).rows
+    assert {each.experiment: replace(each, record={}) for each in listed} == {
+        name: audit.headline for name, audit in audits.items()
+    }
 
 
 def test_commands_in_messages_become_code_and_the_rest_stays_text():

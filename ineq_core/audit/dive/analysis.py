@@ -13,7 +13,7 @@ from ineq_core.audit.dive.dimensions import Dimension
 from ineq_core.audit.dive.inputs import Comparison, Subject, SubjectSums
 from ineq_core.audit.dive.model import Arms, DeepDive
 from ineq_core.audit.dive.summary import summarise
-from ineq_core.audit.verdicts import FLAGS
+from ineq_core.audit.model import FLAGS
 from ineq_core.config import Project
 from ineq_core.errors import IneqError
 from ineq_core.stats import contrast

@@ -1,20 +1,10 @@
 """A deep dive as it is stored and shown. Shares and lifts are fractions: 0.05 is 5%."""
 
 from datetime import date
-from typing import Generic, Literal, TypeVar
+from typing import Literal
 
-from pydantic import BaseModel
-
-Value = TypeVar("Value")
-
-
-class Part(BaseModel, frozen=True, allow_inf_nan=False):
-    pass
-
-
-class Arms(Part, Generic[Value]):
-    control: Value
-    treatment: Value
+from ineq_core.audit.model import Arms as Arms
+from ineq_core.audit.model import Part
 
 
 class Change(Part):

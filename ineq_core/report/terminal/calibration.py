@@ -1,30 +1,32 @@
-"""The result of `ineq calibrate`, for a terminal."""
+"""The result of `ineq calibrate`."""
 
 from collections import defaultdict
 
 from rich.console import Console
 
 from ineq_core.audit.calibration import Calibration
-from ineq_core.cli.dive_tables import table
+from ineq_core.audit.experiment import Window
 from ineq_core.errors import listing
+from ineq_core.report.terminal import table
 from ineq_core.stats.rerandomise import POWER
-from ineq_core.steps.calibrate import Calibrated
 
 
-def print_calibration(console: Console, result: Calibrated, alpha: float) -> None:
-    first = result.rows[0]
+def print_calibration(
+    console: Console, rows: list[Calibration], whose: str, window: Window, alpha: float
+) -> None:
+    first = rows[0]
     console.print(
         f"A/A tests of {first.n_control:,} against {first.n_treatment:,}, drawn from the "
-        f"{first.population:,} units {result.whose}, {result.window.first} to "
-        f"{result.window.last}.\n"
+        f"{first.population:,} units {whose}, {window.first} to "
+        f"{window.last}.\n"
     )
-    rows = table("metric", "epsilon", "false alarms", "the paper's test", "detectable", "worth")
     notes: dict[str, dict[str, None]] = defaultdict(dict)
-    for row in result.rows:
-        rows.add_row(row.metric, f"{row.epsilon:g}", *_figures(row))
+    for row in rows:
         for note in filter(None, (row.reason, _warning(row, alpha))):
             notes[note][row.metric] = None
-    console.print(rows)
+    headings = ["epsilon", "false alarms", "the paper's test", "detectable", "worth"]
+    cells = ((row.metric, f"{row.epsilon:g}", *_figures(row)) for row in rows)
+    console.print(table(["metric"], headings, cells))
     console.print(
         f"\nFalse alarms: single tests with p < {alpha:g}, and the 95% interval of that rate."
         f"\nDetectable: the least delta that the final look flags {POWER:.0%} of the time at "

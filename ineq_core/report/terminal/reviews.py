@@ -1,24 +1,22 @@
-"""Reviews and alerts, for a terminal."""
+"""Reviews and alerts."""
 
 from collections.abc import Sequence
 from zoneinfo import ZoneInfo
 
-from rich import box
 from rich.console import Console
 from rich.padding import Padding
-from rich.table import Table
-from rich.text import Text
 
-from ineq_core.audit.wording import INDEX_EXPLAINED, Row, gap_closed_by_loss, one_line, read_finding
+from ineq_core.audit.model import Finding, Impact, Row
 from ineq_core.config.alerts import addresses
+from ineq_core.report.terminal import figure, headline, table, text
+from ineq_core.report.wording import INDEX_EXPLAINED, counting, one_line, read_finding
 
 MAX_ROWS = 100
-_STYLES = {"bad": "bold red", "good": "bold green", "unknown": "bold yellow", "neutral": "bold"}
 
 
 def print_queue(console: Console, rows: Sequence[Row], filtered: bool, unsent: int) -> None:
     cells = [
-        (row["experiment"], row["status"], _summary(row), row["as_of"], row["owner"])
+        (row["experiment"], row["status"], _summary(Finding.of(row)), row["as_of"], row["owner"])
         for row in rows
     ]
     empty = "No review matches." if filtered else "The review queue is empty."
@@ -27,15 +25,16 @@ def print_queue(console: Console, rows: Sequence[Row], filtered: bool, unsent: i
         console.print(f"\nAlerts not sent: {unsent:,}. See `ineq alerts list --unsent`.")
 
 
-def _summary(row: Row) -> str:
-    kind = row["kind"].replace("_", " ")
-    if not row["holds"]:
-        return f"{kind} in {row['subject']}, no longer holds"
-    sitewide = row["scope"] == "sitewide"
-    delta = row["sitewide_delta" if sitewide else "delta"]
-    size = "" if delta is None else f" {delta:+.4f}{' site-wide' * sitewide}"
-    lost = row["kind"] == "decrease" and gap_closed_by_loss(row["evidence"])
-    return f"{kind}: {row['subject']}{size}{', users lost' * lost}"
+def _summary(finding: Finding) -> str:
+    kind, impact = finding.kind.replace("_", " "), finding.evidence
+    if not finding.holds:
+        return f"{kind} in {finding.subject}, no longer holds"
+    if not isinstance(impact, Impact):
+        return f"{kind}: {finding.subject}"
+    size = figure(impact.effect(finding.scope).value, "+.4f")
+    size += " site-wide" * (finding.scope == "sitewide")
+    lost = ", users lost" * (finding.kind == "decrease" and impact.users_lost)
+    return f"{kind}: {finding.subject} {size}{lost}"
 
 
 def print_decision(console: Console, review: Row) -> None:
@@ -56,13 +55,17 @@ def print_decision(console: Console, review: Row) -> None:
 def print_review(console: Console, review: Row, timezone: ZoneInfo) -> None:
     """`review` also holds its findings, alerts and history."""
     print_decision(console, review)
-    for finding in review["findings"]:
+    findings = list(map(Finding.of, review["findings"]))
+    for finding in findings:
         reading = read_finding(finding)
-        console.print(f"\n{one_line(reading.headline)}", style=_STYLES[reading.tone])
-        dates = f"First flagged as of {finding['first_flagged']}; evidence of {finding['as_of']}."
+        console.print()
+        console.print(headline(reading))
+        dates = f"First flagged as of {finding.first_flagged}; evidence of {finding.as_of}."
         for line in (*reading.details, dates):
-            console.print(Padding(Text(one_line(line)), (0, 0, 0, 2), expand=False))
-    console.print(f"\nWhat to do: {read_finding(review).next_step}")
+            console.print(Padding(text(line), (0, 0, 0, 2), expand=False))
+    console.print(f"\nWhat to do: {read_finding(Finding.of(review)).next_step}")
+    for rule in counting((review["experiment"], finding.evidence) for finding in findings):
+        console.print(f"\n{one_line(rule)}", style="dim")
     if review["metric"]:
         console.print(f"\n{INDEX_EXPLAINED}", style="dim")
     if review["alerts"]:
@@ -97,11 +100,9 @@ def _fate(alert: Row) -> str:
 def _print_table(
     console: Console, headings: Sequence[str], rows: Sequence[Sequence[object]], empty: str
 ) -> None:
-    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False, collapse_padding=True)
-    for heading in headings:
-        table.add_column(heading, overflow="fold", no_wrap=heading in ("as of", "status", "state"))
-    for row in rows[:MAX_ROWS]:
-        table.add_row(*(Text(one_line(str(cell or ""))) for cell in row))
-    console.print(table if rows else empty)
+    cells = ([str(cell or "") for cell in row] for row in rows[:MAX_ROWS])
+    console.print(
+        table(headings, [], cells, unbroken=("as of", "status", "state")) if rows else empty
+    )
     if len(rows) > MAX_ROWS:
         console.print(f"{len(rows) - MAX_ROWS:,} more: see --json.")

@@ -7,14 +7,15 @@ from typing import Literal
 
 import sqlalchemy as sa
 
-from ineq_core.audit.wording import Row
+from ineq_core.audit.model import Audit, Facts, FairnessIndex, Impact, Row
 from ineq_core.config import Project
 from ineq_core.errors import InputError, suggestion
-from ineq_core.report import MAX_TOLD, TITLE, formats, render_stories
-from ineq_core.report.privacy import shown_fairness, shown_impacts
+from ineq_core.report.formats import day
+from ineq_core.report.html import MAX_TOLD, render_report
+from ineq_core.report.privacy import may_name, shown_impacts
 from ineq_core.report.story import Story, gravest_first
 from ineq_core.steps.workspace import Workspace
-from ineq_core.store import audits
+from ineq_core.store.audits import audited_days, impact_by_day, newest_day, read_audits
 from ineq_core.store.database import execute
 from ineq_core.store.deep_dives import read_deep_dives
 from ineq_core.store.results import read_view
@@ -24,6 +25,28 @@ View = Literal["impacts", "checks", "fairness"]
 
 class NotAudited(InputError):
     """No audit is stored for that experiment or day."""
+
+
+def shown_audits(
+    connection: sa.Connection, project: Project, as_of: date, experiment: str | None = None
+) -> list[Audit]:
+    """By name."""
+    parts: dict[tuple[str, View], list[Row]] = defaultdict(list)
+    for view in ("impacts", "checks", "fairness"):
+        for row in read_view(connection, view, as_of, experiment, decided=True):
+            parts[row["experiment"], view].append(row)
+    return [
+        Audit.of(
+            name,
+            row["verdict"],
+            shown_impacts(parts[name, "impacts"], project.thresholds.min_group_units),
+            parts[name, "checks"],
+            parts[name, "fairness"],
+            Facts.of(row),
+        )
+        for row in read_audits(connection, as_of, experiment)
+        for name in [row["experiment"]]
+    ]
 
 
 class Stories:
@@ -37,44 +60,36 @@ class Stories:
         experiment: str | None = None,
     ) -> None:
         self._connection, self._experiment = connection, experiment
-        self._min_units = project.thresholds.min_group_units
-        self.days = [] if experiment is None else audits.audited_days(connection, experiment)
-        newest = (
-            audits.newest_day(connection) if experiment is None else max(self.days, default=None)
-        )
+        self._project, self._min_units = project, project.thresholds.min_group_units
+        self.days = [] if experiment is None else audited_days(connection, experiment)
+        newest = newest_day(connection) if experiment is None else max(self.days, default=None)
         if newest is None:
             raise NotAudited(self._never_audited())
         self.as_of = as_of or newest
-        self._audits = audits.read_audits(connection, self.as_of, experiment)
-        if not self._audits:
+        if not read_audits(connection, self.as_of, experiment):
             raise NotAudited(f"There is no audit as of {as_of}. The newest is as of {newest}.")
 
     def in_brief(self) -> list[Story]:
-        parts: dict[tuple[str, View], list[Row]] = defaultdict(list)
-        for view in ("impacts", "checks", "fairness"):
-            for row in self._read(view):
-                parts[row["experiment"], view].append(row)
-        return gravest_first(
-            Story(name, parts[name, "impacts"], parts[name, "checks"], parts[name, "fairness"], row)
-            for row in self._audits
-            for name in [row["experiment"]]
-        )
+        audits = shown_audits(self._connection, self._project, self.as_of, self._experiment)
+        return gravest_first(map(Story, audits))
 
     def in_full(self, story: Story) -> Story:
         """With its deep dives and its trend."""
         if not story.focus:
             return story
-        days = audits.impact_by_day(self._connection, story.focus)
-        dives = read_deep_dives(self._connection, story.focus["experiment"], self.as_of)
-        return replace(story, dives=dives, history=shown_impacts(days, self._min_units))
+        name = story.audit.experiment
+        days = impact_by_day(self._connection, name, self.as_of, story.focus)
+        history = {row["last_day"]: Impact.of(row) for row in shown_impacts(days, self._min_units)}
+        dives = read_deep_dives(self._connection, name, self.as_of)
+        return replace(story, dives=dives, history=history)
 
     def export(self, view: View) -> list[Row]:
-        rows = shown_fairness(self._read(view))
-        return [{name: row[name] for name in row if name != "settings"} for row in rows]
-
-    def _read(self, view: View) -> list[Row]:
         rows: list[Row] = [*read_view(self._connection, view, self.as_of, self._experiment)]
-        return shown_impacts(rows, self._min_units) if view == "impacts" else rows
+        if view == "impacts":
+            rows = shown_impacts(rows, self._min_units)
+        elif view == "fairness":
+            rows = [row for row in rows if may_name(FairnessIndex.of(row))]
+        return [{name: row[name] for name in row if name != "settings"} for row in rows]
 
     def _never_audited(self) -> str:
         names = execute(self._connection, "select experiment from headlines where newest").scalars()
@@ -89,4 +104,4 @@ def write_up(workspace: Workspace, as_of: date | None = None, experiment: str | 
         stored = Stories(connection, workspace.project, as_of, experiment)
         stories = stored.in_brief()
         stories[:MAX_TOLD] = map(stored.in_full, stories[:MAX_TOLD])
-    return render_stories(stories, f"{TITLE}, {formats.day(stored.as_of)}")
+    return render_report(stories, f"Inequality audit, {day(stored.as_of)}")

@@ -1,0 +1,266 @@
+"""A judged audit as typed values, from stored rows or a file's alike. They decide nothing."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, fields
+from datetime import date
+from typing import Any, Generic, Literal, Self, TypeVar
+
+from pydantic import BaseModel
+
+Value = TypeVar("Value")
+Row = Mapping[str, Any]
+"""A row of a table, with None for what does not exist."""
+Scope = Literal["within", "sitewide"]
+WindowRule = Literal["exposure", "calendar"]
+
+KINDS = ("data_quality", "increase", "disparity", "decrease")
+"""Why an experiment is queued, the gravest first."""
+GRAVITY = (*KINDS, "not_audited", "no_evidence")
+"""The verdicts on a whole audit."""
+FLAGS = ("increase", "decrease")
+PREFIXES: dict[Scope, str] = {"within": "", "sitewide": "sitewide_"}
+"""How the flat tables name each scope's columns."""
+
+
+class Part(BaseModel, frozen=True, allow_inf_nan=False):
+    pass
+
+
+class Arms(Part, Generic[Value]):
+    control: Value
+    treatment: Value
+
+
+@dataclass(frozen=True)
+class Flat:
+    """Its fields are columns of one table."""
+
+    @classmethod
+    def of(cls, row: Row) -> Self:
+        return cls(**{each.name: row[each.name] for each in fields(cls)})
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """With its unadjusted 95% interval."""
+
+    value: float | None
+    low: float | None
+    high: float | None
+
+    @property
+    def clear(self) -> bool:
+        """Its interval misses zero. A flag takes more than that."""
+        return self.low is not None and self.high is not None and not self.low <= 0 <= self.high
+
+
+@dataclass(frozen=True)
+class Effect(Estimate):
+    """A change of the index in one scope, and the verdict on it."""
+
+    scope: Scope
+    verdict: str
+    reason: str | None
+    p_value: float | None
+    index: Arms[Any]
+    worth: float | None
+
+    @classmethod
+    def of(cls, row: Row, scope: Scope) -> Self:
+        prefix = PREFIXES[scope]
+        delta, low, high, verdict, reason, p_value, worth = (
+            row[prefix + name]
+            for name in ("delta", "ci_low", "ci_high", "verdict", "reason", "p_value", "worth")
+        )
+        index = _arms(row, f"{prefix}atkinson")
+        return cls(delta, low, high, scope, verdict, reason, p_value, index, worth)
+
+    @property
+    def flagged(self) -> bool:
+        return self.verdict in FLAGS
+
+    @property
+    def audited(self) -> bool:
+        return self.verdict != "not_audited"
+
+
+@dataclass(frozen=True)
+class Impact:
+    """One treatment against control, in one segment, metric and epsilon."""
+
+    segment: str
+    variant: str
+    metric: str
+    epsilon: float
+    window_rule: WindowRule | None
+    """None for a file with no dates."""
+    units: Arms[int]
+    mean: Arms[Any]
+    lift: Estimate
+    within: Effect
+    sitewide: Effect
+    leading_scope: Scope
+    """The one with the graver verdict."""
+    equivalent: Arms[Any]
+    users_lost: bool
+    """Taking the mean and inequality together, treatment is worse off."""
+    active_share: Arms[Any]
+    driver: Literal["activity", "wider", "narrower"] | None
+    """The larger part of the change: who is active at all, or the gap among those who are."""
+    share_moved: float | None
+
+    @classmethod
+    def of(cls, row: Row) -> Self:
+        plain = "segment", "variant", "metric", "epsilon", "window_rule", "share_moved"
+        return cls(
+            **{name: row[name] for name in (*plain, "leading_scope", "users_lost", "driver")},
+            units=_arms(row, "n"),
+            mean=_arms(row, "mean"),
+            lift=Estimate(row["lift"], row["lift_ci_low"], row["lift_ci_high"]),
+            within=Effect.of(row, "within"),
+            sitewide=Effect.of(row, "sitewide"),
+            equivalent=_arms(row, "equivalent"),
+            active_share=_arms(row, "active_share"),
+        )
+
+    def effect(self, scope: Scope) -> Effect:
+        return self.sitewide if scope == "sitewide" else self.within
+
+    @property
+    def lead(self) -> Effect:
+        return self.effect(self.leading_scope)
+
+    @property
+    def size(self) -> float:
+        """What lists are ranked by."""
+        return abs(self.sitewide.value or self.within.value or 0)
+
+
+@dataclass(frozen=True)
+class Check(Flat):
+    segment: str
+    check_name: str
+    passed: bool | None
+    """None if it was not tested."""
+    severity: str | None
+    detail: str
+    p_value: float | None
+    observed: float | None
+
+    @property
+    def blocking(self) -> bool:
+        return self.severity == "blocking"
+
+
+@dataclass(frozen=True)
+class FairnessIndex(Flat):
+    """One group's index, or with no group a summary of them all."""
+
+    variant: str
+    attribute: str
+    index_name: str
+    family: str
+    group_name: str | None
+    window_rule: WindowRule | None
+    n: int | None
+    hidden: bool
+    value: float | None
+    ci_low: float | None
+    ci_high: float | None
+    noise: float | None
+    verdict: str
+    reason: str | None
+    note: str | None
+    queued: bool
+
+
+@dataclass(frozen=True)
+class Finding:
+    """What calls for a review, by its newest evidence."""
+
+    kind: str
+    subject: str
+    scope: Scope
+    holds: bool
+    first_flagged: date
+    as_of: date
+    evidence: Impact | Check | FairnessIndex
+
+    @classmethod
+    def of(cls, row: Row) -> Self:
+        """From a row of `findings` or of `review_queue`."""
+        read = {"data_quality": Check.of, "disparity": FairnessIndex.of}.get(row["kind"], Impact.of)
+        names = "kind", "subject", "scope", "holds", "first_flagged", "as_of"
+        return cls(**{name: row[name] for name in names}, evidence=read(row["evidence"]))  # type: ignore[arg-type]
+
+
+@dataclass(frozen=True)
+class Headline:
+    """An experiment's line in a list."""
+
+    experiment: str
+    verdict: str
+    impact: Impact | None
+    owner: str | None = None
+    description: str | None = None
+    record: Row = field(default_factory=dict)
+    """What else the list has read, such as the review's status and notes."""
+
+
+@dataclass(frozen=True)
+class Facts(Flat):
+    """What a warehouse knows of an experiment, and a lone file does not."""
+
+    as_of: date
+    owner: str | None
+    description: str | None
+    start_date: date
+    last_day: date
+    final: bool
+    units: int
+
+
+@dataclass(frozen=True)
+class Audit:
+    """One experiment, as of one day."""
+
+    experiment: str
+    verdict: str
+    """The gravest: one of GRAVITY."""
+    impacts: Sequence[Impact]
+    ranked: Sequence[Impact]
+    """The same, with the flags first and the unaudited last."""
+    checks: Sequence[Check]
+    fairness: Sequence[FairnessIndex]
+    facts: Facts | None
+
+    @classmethod
+    def of(
+        cls,
+        experiment: str,
+        verdict: str,
+        impacts: Sequence[Row],
+        checks: Iterable[Row],
+        fairness: Iterable[Row],
+        facts: Facts | None = None,
+    ) -> Self:
+        placed = {row["position"]: Impact.of(row) for row in impacts}
+        return cls(
+            experiment,
+            verdict,
+            impacts=list(placed.values()),
+            ranked=[placed[position] for position in sorted(placed)],
+            checks=list(map(Check.of, checks)),
+            fairness=list(map(FairnessIndex.of, fairness)),
+            facts=facts,
+        )
+
+    @property
+    def headline(self) -> Headline:
+        impact = next((each for each in self.ranked if each.lead.audited), None)
+        about = (self.facts.owner, self.facts.description) if self.facts else (None, None)
+        return Headline(self.experiment, self.verdict, impact, *about)
+
+
+def _arms(row: Row, name: str) -> Arms[Any]:
+    return Arms(control=row[f"{name}_control"], treatment=row[f"{name}_treatment"])

@@ -1,0 +1,97 @@
+"""A day's audits."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import date
+
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from ineq_core.audit.experiment import ALL
+from ineq_core.audit.model import KINDS, Audit, Effect, Impact
+from ineq_core.errors import listing
+from ineq_core.report.terminal import Cell, figure, judged, table
+from ineq_core.report.wording import counting, one_line
+
+MAX_ROWS = 60
+MAX_NOTES = 12
+
+
+def print_audits(console: Console, audits: Sequence[Audit], as_of: date) -> None:
+    if not audits:
+        console.print(f"No experiment is due as of {as_of}. For past ones, use `ineq backfill`.")
+        return
+    rows = [(audit.experiment, impact) for audit in audits for impact in _listed(audit)]
+    rows.sort(key=lambda row: (row[0], row[1].variant, row[1].metric, row[1].epsilon))
+    shown = sorted(rows, key=_urgency)[:MAX_ROWS] if len(rows) > MAX_ROWS else rows
+    console.print(_table(shown))
+    if len(shown) < len(rows):
+        console.print(f"{len(rows) - len(shown):,} more rows: see --json or `ineq serve`.")
+    for note in (*_notes(audits), *counting(rows)):
+        console.print(f"\n{one_line(note)}", soft_wrap=True)
+    kinds = queued(audit.verdict for audit in audits)
+    console.print(f"\nExperiments as of {as_of}: {len(audits):,}. {kinds}")
+
+
+def queued(verdicts: Iterable[str]) -> str:
+    kinds = Counter(verdicts)
+    counts = ", ".join(f"{kinds[kind]:,} {kind}" for kind in KINDS if kinds[kind])
+    return f"Queued for review: {counts or 'none'}."
+
+
+def _listed(audit: Audit) -> list[Impact]:
+    return [impact for impact in audit.impacts if impact.segment == ALL or impact.lead.flagged]
+
+
+def _urgency(row: tuple[str, Impact]) -> tuple[bool, bool, float]:
+    _, impact = row
+    return not impact.lead.flagged, impact.within.audited, -impact.size
+
+
+def _table(rows: list[tuple[str, Impact]]) -> Table:
+    several_variants = len({(name, impact.variant) for name, impact in rows}) > len(dict(rows))
+    several_epsilons = len({impact.epsilon for _, impact in rows}) > 1
+
+    def cells() -> Iterator[list[Cell]]:
+        previous = None
+        for experiment, impact in rows:
+            name = experiment + f": {impact.variant}" * several_variants
+            metric = impact.metric + f" ε={impact.epsilon:g}" * several_epsilons
+            yield [
+                "" if name == previous else name,
+                metric + f" in {impact.segment}" * (impact.segment != ALL),
+                figure(impact.lift.value, "+.1%"),
+                _effect(impact.within),
+                _effect(impact.sitewide),
+            ]
+            previous = name
+
+    figures = ["mean", "inequality", "site-wide"]
+    made = table(["experiment", "metric", *figures], [], cells(), unbroken=figures)
+    made.columns[2].justify = "right"
+    return made
+
+
+def _effect(effect: Effect) -> Text:
+    return judged(effect.verdict, f"{figure(effect.value, '+.4f'):>7} {judged(effect.verdict)}")
+
+
+def _notes(audits: Sequence[Audit]) -> list[str]:
+    """Disparities, failed checks and reasons for no verdict, each once, with its experiments."""
+    found = []
+    for audit in audits:
+        disparities = [f"A disparity in offers. {i.reason}" for i in audit.fairness if i.queued]
+        found += [(0, note, audit.experiment) for note in disparities[:1]]
+        for check in audit.checks:
+            if not check.passed and check.segment == ALL:
+                note = f"The {check.check_name} check failed. {check.detail.splitlines()[0]}"
+                found.append((1 if check.blocking else 2, note, audit.experiment))
+        unaudited = [impact.sitewide for impact in _listed(audit) if not impact.sitewide.audited]
+        found += [(3, str(effect.reason), audit.experiment) for effect in unaudited]
+    affected: dict[str, dict[str, None]] = defaultdict(dict)
+    for _, note, experiment in sorted(found, key=lambda each: each[0]):
+        affected[note][experiment] = None
+    notes = [f"{listing(names, 3)}: {note}" for note, names in affected.items()]
+    more = [f"{len(notes) - MAX_NOTES:,} more notes are in the views."] * (len(notes) > MAX_NOTES)
+    return notes[:MAX_NOTES] + more

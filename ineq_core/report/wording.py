@@ -1,0 +1,287 @@
+"""Results in plain sentences, for someone who has never heard of Atkinson.
+
+Mail, the terminal and the pages all speak through this module. What it returns is plain text that
+holds users' names, so a page must escape it.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from ineq_core.audit.experiment import ALL
+from ineq_core.audit.model import Check, Effect, FairnessIndex, Finding, Impact, Scope
+from ineq_core.errors import listing
+
+Tone = Literal["bad", "good", "neutral", "unknown"]
+
+INDEX_EXPLAINED = (
+    "The inequality index (Atkinson's) is 0 when every user has the same, and nears 1 when a few "
+    "have everything. Epsilon says how much weight the users with the least get."
+)
+NO_REST = "Site-wide impact needs the rest of the site's units."
+USERS_LOST = "the gap closed because users lost"
+_COUNTED = {
+    "exposure": "Users are counted from their first exposure, so the index within an experiment "
+    "is not at the site's level.",
+    "calendar": "Users are counted over the whole calendar window, not from their exposure.",
+}
+_CHECK_TITLES = {
+    "sample_ratio": "The variants did not get their planned shares of users",
+    "crossovers": "Too many users were in more than one variant",
+    "metadata": "The experiment's set-up cannot be used",
+}
+
+
+@dataclass(frozen=True)
+class Reading:
+    tone: Tone
+    headline: str
+    """One short sentence."""
+    details: tuple[str, ...]
+    next_step: str
+
+    @property
+    def text(self) -> str:
+        return " ".join([self.headline, *self.details])
+
+
+def read_impact(impact: Impact, scope: Scope | None = None, review: bool = True) -> Reading:
+    """It leads with `scope`; by default with the graver. A lone file has no `review`."""
+    effect = impact.effect(scope or impact.leading_scope)
+    sitewide = effect.scope == "sitewide"
+    other = impact.within if sitewide else impact.sitewide
+    metric = impact.metric + f" in the segment '{impact.segment}'" * (impact.segment != ALL)
+    if not effect.audited:
+        return _unaudited(f"Inequality in {metric} was not audited.", effect.reason)
+    record = "record in the review" if review else "write down"
+    if not effect.flagged:
+        return Reading(
+            "neutral",
+            f"There is no evidence that '{impact.variant}' changed inequality in {metric}.",
+            _sentences(_size(effect), _why_no_flag(effect), _average(impact), _other_scope(other)),
+            "Nothing to do, unless a change within that range would matter: that takes more users.",
+        )
+
+    details = _sentences(
+        _size(effect),
+        _worth(impact, effect),
+        None if sitewide else _driver(impact),
+        _other_scope(other),
+        _average(impact),
+        _balance(impact),
+        _dilution(impact),
+    )
+    change = "more" if effect.verdict == "increase" else "less"
+    headline = f"'{impact.variant}' made {metric} {change} unequal{' across the site' * sitewide}"
+    look = (
+        "Before you roll it out, look at which users gained and which lost, "
+        f"and {record} whether that was intended."
+    )
+    if effect.verdict == "increase":
+        return Reading("bad", f"{headline}.", details, look)
+    if impact.users_lost:
+        return Reading(
+            "bad",
+            f"{headline}, but {USERS_LOST}.",
+            details,
+            "Do not count this as a win. Find out which users lost before you roll it out.",
+        )
+    if other.verdict == "increase":
+        elsewhere = "among its own users" if sitewide else "across the site"
+        return Reading("bad", f"{headline}, but more unequal {elsewhere}.", details, look)
+    return Reading(
+        "good",
+        f"Good news: {headline}.",
+        details,
+        f"{record.capitalize()} what the change was, so that other teams can learn from it.",
+    )
+
+
+def read_check(check: Check) -> Reading:
+    """One that is, or was, a finding."""
+    name, detail = check.check_name, _sentences(check.detail.partition("\n")[0])
+    if not check.blocking:
+        return Reading(
+            "neutral", f"The {name} check no longer blocks it.", detail, "Nothing to do."
+        )
+    return Reading(
+        "unknown",
+        f"{_CHECK_TITLES.get(name, f'The {name} check failed')}.",
+        (*detail, "Until that is mended it cannot be audited, and its other results are in doubt."),
+        "Mend the cause, or declare what really ran, before you decide anything from it.",
+    )
+
+
+def read_disparity(summary: FairnessIndex) -> Reading:
+    lone = summary.variant == ALL
+    where, by = "" if lone else f" in '{summary.variant}'", f"by {summary.attribute}"
+    if summary.verdict == "not_audited":
+        return _unaudited(f"Offers{where} were not audited {by}.", summary.reason)
+    details = _sentences(summary.reason)
+    if summary.verdict == "no_evidence":
+        headline = f"There is no evidence that offers{where} treat users differently {by}."
+        return Reading("neutral", headline, details, "Nothing to do.")
+    headline = f"Offers{where} treat users differently {by}"
+    if not summary.queued:
+        headline += ", but there is no evidence that the experiment is the cause."
+        return Reading("neutral", headline, details, "Tell the team that runs these offers.")
+    record = "write down" if lone else "record in the review"
+    look = f"Look at which groups get less, and {record} whether that was intended."
+    return Reading("bad", f"{headline}.", details, look)
+
+
+def read_finding(finding: Finding) -> Reading:
+    match finding.evidence:
+        case Check() as check:
+            reading = read_check(check)
+        case FairnessIndex() as summary:
+            reading = read_disparity(summary)
+        case Impact() as impact:
+            reading = read_impact(impact, finding.scope)
+    if finding.holds:
+        return reading
+    what = "fault" if finding.kind == "data_quality" else finding.kind
+    return replace(
+        reading,
+        tone="neutral",
+        headline=f"The {what} flagged in {finding.subject} no longer holds.",
+        details=(reading.headline, *reading.details),
+        next_step="If nothing else holds, close the review.",
+    )
+
+
+def nothing_audited() -> Reading:
+    return _unaudited("Nothing could be audited.", None)
+
+
+def counting(results: Iterable[tuple[str, Impact | FairnessIndex | Check]]) -> list[str]:
+    """From when users were counted in these results, each given with its experiment's name.
+
+    One sentence if all follow one rule, else one for each rule that says where it holds.
+    """
+    rules: dict[str, dict[str, dict[str, None]]] = defaultdict(lambda: defaultdict(dict))
+    for experiment, result in results:
+        if not isinstance(result, Check) and result.window_rule:
+            subject = result.metric if isinstance(result, Impact) else "offers"
+            rules[experiment][result.window_rule][subject] = None
+    places = defaultdict(list)
+    for experiment, own in rules.items():
+        for rule, subjects in own.items():
+            part = f"{experiment} ({listing(subjects)})" if len(own) > 1 else experiment
+            places[rule].append(part if len(rules) > 1 else listing(subjects))
+    return [
+        f"{listing(where, 3)}: " * (len(places) > 1) + _COUNTED[rule]
+        for rule, where in places.items()
+    ]
+
+
+def moved(lift: float) -> str:
+    return f"{'rose' if lift > 0 else 'fell'} by {_percent(lift)}"
+
+
+def one_line(text: str) -> str:
+    """Without the line breaks and control codes by which a name could pose as something else."""
+    return "".join(character if character.isprintable() else " " for character in text)
+
+
+def _unaudited(headline: str, reason: str | None) -> Reading:
+    details = _sentences(reason, "This is not a pass.")
+    return Reading("unknown", headline, details, "Deal with the cause, then audit again.")
+
+
+def _size(effect: Effect) -> str | None:
+    delta, low, high = effect.value, effect.low, effect.high
+    if delta is None or low is None or high is None:
+        return None
+    digits = _decimals(max(abs(delta), high - delta))
+    lead = (
+        "Rolled out, it would take the whole site's inequality index"
+        if effect.scope == "sitewide"
+        else "Against control, the inequality index went"
+    )
+    return (
+        f"{lead} from {effect.index.control:.{digits}f} to {effect.index.treatment:.{digits}f} "
+        f"({delta:+z.{digits}f}; 95% interval {low:+z.{digits}f} to {high:+z.{digits}f})."
+    )
+
+
+def _average(impact: Impact) -> str | None:
+    lift = impact.lift
+    if lift.value is None or lift.low is None:
+        return None
+    if not lift.clear:
+        return f"The average in the experiment did not clearly move ({lift.value:+z.1%})."
+    return f"The average in the experiment {moved(lift.value)}."
+
+
+def _worth(impact: Impact, effect: Effect) -> str | None:
+    if effect.worth is None:
+        return None
+    return (
+        f"At epsilon {impact.epsilon:g}, the change in inequality counts as much as "
+        f"{'gaining' if effect.worth > 0 else 'losing'} {_percent(effect.worth)} of "
+        f"{'the site-wide' if effect.scope == 'sitewide' else 'the'} total of {impact.metric}."
+    )
+
+
+def _driver(impact: Impact) -> str | None:
+    if impact.driver == "activity":
+        return (
+            f"It comes mostly from the share of users with any {impact.metric} at all, which went "
+            f"from {impact.active_share.control:.1%} to {impact.active_share.treatment:.1%}."
+        )
+    gap = impact.driver
+    return gap and f"It comes mostly from a {gap} gap between heavy and light users."
+
+
+def _balance(impact: Impact) -> str | None:
+    """The equally distributed equivalent, which nets the average against inequality."""
+    if not impact.equivalent.control:
+        return None
+    change = impact.equivalent.treatment / impact.equivalent.control - 1
+    return (
+        "Taking the average and inequality together, users in the experiment are an estimated "
+        f"{_percent(change)} {'worse' if impact.users_lost else 'better'} off."
+    )
+
+
+def _other_scope(other: Effect) -> str | None:
+    sitewide = other.scope == "sitewide"
+    where = "Across the whole site" if sitewide else "Among the experiment's own users"
+    if other.flagged:
+        rise, size = "rise" if other.verdict == "increase" else "fall", abs(other.value or 0)
+        moves = f"a rollout would make the index {rise}" if sitewide else f"the index {rise}s"
+        return f"{where}, {moves} by {size:.{_decimals(size)}f}."
+    if other.audited:
+        return f"{where} there is no evidence of a change."
+    # Whoever gave a file with no site need not be told so in every paragraph.
+    worth_telling = sitewide and other.reason != NO_REST
+    return f"The site-wide impact was not audited. {other.reason}" if worth_telling else None
+
+
+def _why_no_flag(effect: Effect) -> str | None:
+    if effect.p_value is None:
+        return effect.reason
+    if not effect.clear:
+        return "Chance alone could explain that."
+    return "That is too small to flag, or too uncertain given how many tests the audit makes."
+
+
+def _dilution(impact: Impact) -> str | None:
+    if share := impact.share_moved:
+        return f"{_percent(share)} of users changed variant in a ramp, which dilutes the effect."
+    return None
+
+
+def _sentences(*parts: str | None) -> tuple[str, ...]:
+    return tuple(part for part in parts if part)
+
+
+def _decimals(size: float) -> int:
+    """Enough to show two digits of `size`."""
+    return next((digits for digits in range(3, 9) if size >= 10 ** (1 - digits)), 3)
+
+
+def _percent(share: float) -> str:
+    return f"{abs(share):.{max(_decimals(abs(share)) - 2, 1)}%}"
