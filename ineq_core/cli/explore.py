@@ -36,13 +36,20 @@ def dive(
     with workspace(config) as opened, showing_progress():
         from ineq_core.report.terminal.dive import print_dive
         from ineq_core.steps import deep_dive
+        from ineq_core.stories import shown_audits
 
         dives = deep_dive.dive(opened, experiment, as_of, metric, segment)
+        with opened.database.transaction() as connection:
+            audits = (
+                shown_audits(connection, opened.project, dives[0].as_of, experiment)
+                if dives
+                else []
+            )
     if json:
         print_json(each.model_dump(mode="json") for each in dives)
     else:
         for each in dives:
-            print_dive(console(), each)
+            print_dive(console(), each, audits[0])
     if failed := [
         each for each in dives if each.problem and each.problem.startswith(deep_dive.UNREADABLE)
     ]:

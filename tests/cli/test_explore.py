@@ -58,7 +58,9 @@ def test_dive_and_calibrate_print_tables_or_rows(company):
     company.simple(name, counts(400), counts(400, 1))
     company.audit()
 
-    assert f"{name}: treatment against control on sessions" in company.cli("dive", name).stdout
+    printed = company.cli("dive", name).stdout
+    assert f"{name}: treatment against control on sessions" in printed
+    assert "Users are counted" in printed
     [row] = json.loads(company.cli("dive", name, "--json").stdout)
     assert row["analysis"]["units"] == {"control": 400, "treatment": 400}
     assert company.cli("dive", "nothing").returncode == 2

@@ -5,19 +5,22 @@ from rich.table import Table
 
 from ineq_core.audit.dive.model import Analysis, Arms, Breakdown, Change, DeepDive
 from ineq_core.audit.experiment import ALL
+from ineq_core.audit.model import Audit
 from ineq_core.report.terminal import table, text
+from ineq_core.report.wording import counting
 
 _LIFTS = ["control", "treatment", "lift", "95% interval"]
 
 
-def print_dive(console: Console, dive: DeepDive) -> None:
+def print_dive(console: Console, dive: DeepDive, audit: Audit) -> None:
     segment = f" in {dive.segment}" * (dive.segment != ALL)
     console.print(
         f"{dive.experiment}: {dive.variant} against control on {dive.metric}{segment}, "
         f"epsilon {dive.epsilon:g}, as of {dive.as_of}\n",
         style="bold",
     )
-    for sentence in filter(None, (dive.problem, *dive.summary, *dive.notes)):
+    rule = counting((dive.experiment, each) for each in audit.impacts if each.metric == dive.metric)
+    for sentence in filter(None, (dive.problem, *dive.summary, *dive.notes, *rule)):
         console.print(text(sentence))
     console.print()
     if analysis := dive.analysis:
