@@ -58,7 +58,7 @@ _COPIES = {
     ),
     "impact_results": (
         f"{_DAILY}, unnest(array['', '_2', '_3', '_4']) suffix",
-        {"metric": "metric || suffix", **_SCALED},
+        {"metric": "metric || suffix", "position": "position + 100 * length(suffix)", **_SCALED},
     ),
     "check_results": (_DAILY, {}),
     "fairness_results": (_DAILY, {}),
