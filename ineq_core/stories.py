@@ -7,7 +7,7 @@ from typing import Literal
 
 import sqlalchemy as sa
 
-from ineq_core.audit.model import Audit, Facts, FairnessIndex, Impact, Row
+from ineq_core.audit.model import Audit, Facts, FairnessIndex, Impact, Row, Rows
 from ineq_core.config import Project
 from ineq_core.errors import InputError, suggestion
 from ineq_core.report.formats import day
@@ -83,13 +83,14 @@ class Stories:
         dives = read_deep_dives(self._connection, name, self.as_of)
         return replace(story, dives=dives, history=history)
 
-    def export(self, view: View) -> list[Row]:
+    def export(self, view: View) -> Rows:
+        columns = execute(self._connection, f"select * from {view} limit 0").keys()
         rows: list[Row] = [*read_view(self._connection, view, self.as_of, self._experiment)]
         if view == "impacts":
             rows = shown_impacts(rows, self._min_units)
         elif view == "fairness":
             rows = [row for row in rows if may_name(FairnessIndex.of(row))]
-        return [{name: row[name] for name in row if name != "settings"} for row in rows]
+        return Rows((name for name in columns if name != "settings"), rows)
 
     def _never_audited(self) -> str:
         names = execute(self._connection, "select experiment from headlines where newest").scalars()

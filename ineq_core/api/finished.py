@@ -9,7 +9,8 @@ import pandas as pd
 
 from ineq_core.api.result import Result
 from ineq_core.audit.checks import WITHHOLDS_VERDICTS, compare_to_rules, run_checks
-from ineq_core.audit.experiment import Experiment, declared_name, plain
+from ineq_core.audit.controls import usual_control
+from ineq_core.audit.experiment import Experiment, declared_name
 from ineq_core.audit.impacts import estimate
 from ineq_core.audit.metadata import MAX_VARIANTS, Catalogue
 from ineq_core.audit.totals import Totals
@@ -19,7 +20,6 @@ from ineq_core.errors import InputError, listing, suggestion
 from ineq_core.reading.cells import label
 from ineq_core.report.wording import NO_REST
 
-_USUAL_CONTROLS = ("control", "ctrl", "baseline", "a", "0", "false")
 NOT_TESTED = "Not tested: give the weights that the split was meant to have."
 
 
@@ -83,9 +83,8 @@ def _control(given: object, variants: list[str]) -> str:
         if found := declared_name(wanted, variants):
             return found
         raise InputError(f"The control '{wanted}' is not a variant. {suggestion(wanted, variants)}")
-    for usual in _USUAL_CONTROLS:
-        if len(alike := [each for each in variants if plain(each) == usual]) == 1:
-            return alike[0]
+    if usual := usual_control(variants):
+        return usual
     raise InputError(
         f"Which variant is the control? Name it with --control (control= in Python). "
         f"Found: {listing(variants, 12)}."

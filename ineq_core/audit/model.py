@@ -9,6 +9,16 @@ from pydantic import BaseModel
 
 Value = TypeVar("Value")
 Row = Mapping[str, Any]
+
+
+class Rows(list[dict[str, Any]]):
+    """Rows that know their columns, even if there are none."""
+
+    def __init__(self, columns: Iterable[str], rows: Iterable[Row]) -> None:
+        self.columns = list(columns)
+        super().__init__({name: row[name] for name in self.columns} for row in rows)
+
+
 """A row of a table, with None for what does not exist."""
 Scope = Literal["within", "sitewide"]
 WindowRule = Literal["exposure", "calendar"]

@@ -2,19 +2,18 @@
 
 import csv
 import io
-from collections.abc import Sequence
 
-from ineq_core.audit.model import Row
+from ineq_core.audit.model import Rows
 
 _FORMULA_STARTS = ("=", "+", "-", "@")
 
 
-def as_csv(rows: Sequence[Row]) -> bytes:
+def as_csv(rows: Rows) -> bytes:
     """The byte order mark tells Excel that this is UTF-8."""
     text = io.StringIO()
     # Quoted, a text stays one cell where the separator is a semicolon.
     writer = csv.writer(text, quoting=csv.QUOTE_NONNUMERIC)
-    writer.writerows(row.keys() for row in rows[:1])
+    writer.writerow(rows[0] if rows else rows.columns)
     writer.writerows(map(_cell, row.values()) for row in rows)
     return text.getvalue().encode("utf-8-sig")
 

@@ -13,6 +13,7 @@ from psycopg2.extensions import connection as RawConnection
 from pyarrow import csv
 from sqlalchemy.exc import ArgumentError, DBAPIError
 
+from ineq_core.audit.model import Rows
 from ineq_core.errors import IneqError, InputError
 
 _DEFAULTS = {"connect_timeout": "10", "application_name": "ineq", "keepalives_idle": "60"}
@@ -106,8 +107,9 @@ def execute(connection: sa.Connection, sql: str, **parameters: object) -> sa.Cur
     return connection.execute(sa.text(sql), parameters)
 
 
-def fetch(connection: sa.Connection, sql: str, **parameters: object) -> list[dict[str, Any]]:
-    return [dict(row) for row in execute(connection, sql, **parameters).mappings()]
+def fetch(connection: sa.Connection, sql: str, **parameters: object) -> Rows:
+    found = execute(connection, sql, **parameters)
+    return Rows(found.keys(), map(dict, found.mappings()))
 
 
 def lock(connection: sa.Connection, name: str) -> None:
@@ -121,8 +123,10 @@ def lock(connection: sa.Connection, name: str) -> None:
 
 def copy_into(connection: sa.Connection, table: str, rows: pd.DataFrame) -> None:
     """The table must have every column of `rows`. NaN becomes NULL."""
+    # Before version 22, Arrow cannot write a time whose zone is an offset.
+    instants = {name: rows[name].dt.tz_convert("UTC") for name in rows.select_dtypes("datetimetz")}
     text = io.BytesIO()
-    csv.write_csv(pa.Table.from_pandas(rows, preserve_index=False), text)
+    csv.write_csv(pa.Table.from_pandas(rows.assign(**instants), preserve_index=False), text)
     text.seek(0)
     cursor: Any = connection.connection.cursor()
     with cursor:

@@ -2,15 +2,12 @@
 
 from dataclasses import dataclass, replace
 from datetime import date
-from typing import Any
 
 import sqlalchemy as sa
 
-from ineq_core.audit.model import FLAGS, Headline, Impact
+from ineq_core.audit.model import FLAGS, Headline, Impact, Rows
 from ineq_core.audit.review import CLOSED
 from ineq_core.store.database import execute, fetch
-
-Rows = list[dict[str, Any]]
 
 PAGE_SIZE = 25
 PLOTTED = 60

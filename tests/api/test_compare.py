@@ -238,3 +238,25 @@ def test_imports_stay_light(code, unwanted):
     script = f"{code}; import sys; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
     assert not unwanted & set(loaded)
+
+
+@pytest.mark.parametrize(
+    ("variants", "control"),
+    [
+        (["old", "new", "false"], None),
+        (["old", "new", "0"], None),
+        (["old", "new", "A"], None),
+        (["TRUE", "FALSE"], "FALSE"),
+        (["2", "1", "0"], "0"),
+        (["A", "B (blue)", "C"], "A"),
+        (["A", "test"], "A"),
+        (["false", "new", "Control"], "Control"),
+    ],
+)
+def test_a_stray_label_is_not_taken_for_the_control(variants, control):
+    data = {"variant": variants * 3, "x": [1] * 3 * len(variants)}
+    if control:
+        assert ineq.compare(data, variant="variant", metric="x").control == control
+    else:
+        with pytest.raises(ineq.InputError, match="Name it with --control"):
+            ineq.compare(data, variant="variant", metric="x")

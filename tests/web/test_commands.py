@@ -87,6 +87,14 @@ def test_export(shop):
     assert f"'{AWKWARD}" in [row["experiment"] for row in rows]
 
 
+def test_an_export_with_no_rows_has_its_header(company):
+    company.simple("quiet", [1, 2] * 100, [1, 2] * 100)
+    company.audit()
+    for view, column in (("fairness", "attribute"), ("review_queue", "status")):
+        [header] = company.cli("export", view).stdout.splitlines()
+        assert f',"{column}",' in header
+
+
 def test_the_demos_suggestions_work_as_printed(tmp_path):
     """As after `make demo`: ineq is on the demo's PATH, but not on the user's."""
     inside = {"PATH": f"{Path(sys.executable).parent}:{os.defpath}", "UV": "uv"}
