@@ -22,4 +22,6 @@ with DAG(
             "now": "{{ (dag_run.logical_date or dag_run.run_after).isoformat() }}",
             "month": "{{ params.month or '' }}",
         },
+        doc_md="Logs the ranking, and mails it to `alerts.digest`, or else to `alerts.fallback`. "
+        "The parameter `month` picks another month than the last.",
     )

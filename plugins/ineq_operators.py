@@ -2,11 +2,12 @@
 
 import logging
 import os
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import UTC, date, datetime, timedelta
 from pkgutil import resolve_name
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from airflow.sdk import (
     Asset,
@@ -17,33 +18,50 @@ from airflow.sdk import (
     Context,
     CronDataIntervalTimetable,
 )
+from airflow.sdk.configuration import conf
 from airflow.sdk.exceptions import AirflowFailException, AirflowNotFoundException
 
 from ineq_core.config import Project, load_project
-from ineq_core.errors import IneqError, InputError
+from ineq_core.errors import InputError
 
 if TYPE_CHECKING:
     from ineq_core.steps.workspace import Workspace
 
 CONNECTION = "ineq_warehouse"
 
+log = logging.getLogger("ineq.task")
+
 
 def planned_project() -> Project:
     """The project while a DAG is parsed. If its file is broken, the defaults stand in: the DAG
     stays on its schedule, and each run fails with the cause, where it will be noticed."""
     try:
-        return load_project()
+        return _checked_project()
     except InputError:
         return Project.model_construct(metrics={})
+
+
+def _checked_project() -> Project:
+    project = load_project()
+    _awaited_assets(project)
+    return project
+
+
+def _awaited_assets(project: Project) -> list[Any]:
+    try:
+        # A reference is matched as written, against the URI that Asset made of the producer's.
+        return [
+            Asset.ref(uri=Asset(uri=asset).uri) if "://" in asset else Asset.ref(name=asset)
+            for asset in project.schedule.assets
+        ]
+    except ValueError as error:
+        raise InputError(f"schedule.assets has a URI that Airflow refuses: {error}.") from None
 
 
 def daily(project: Project) -> CronDataIntervalTimetable | AssetOrTimeSchedule:
     """A run starts when a day has ended, and has that day as its logical date."""
     days = CronDataIntervalTimetable("0 0 * * *", timezone=project.timezone.key)
-    assets = [
-        Asset.ref(uri=asset) if "://" in asset else Asset.ref(name=asset)
-        for asset in project.schedule.assets
-    ]
+    assets = _awaited_assets(project)
     return AssetOrTimeSchedule(timetable=days, assets=AssetAll(*assets)) if assets else days
 
 
@@ -68,6 +86,8 @@ def airflow_workspace() -> Iterator["Workspace"]:
     logging.getLogger("great_expectations").setLevel(logging.WARNING)
     project = load_project()
     with open_workspace(project, None if project.embedded else _warehouse_url()) as workspace:
+        if not project.embedded:
+            workspace.database.latest_url = _warehouse_url
         yield workspace
 
 
@@ -80,20 +100,27 @@ def _warehouse_url() -> str:
     except AirflowNotFoundException:
         if url := os.environ.get("INEQ_WAREHOUSE_URL"):
             return url
-        raise IneqError(
+        raise InputError(
             f"Airflow has no connection {CONNECTION}. Add it, with the type Postgres. "
             "To use the embedded Postgres, set `embedded: true` in the project file."
         ) from None
     # The hook's own URL leaves out the extras, and with them sslmode.
     options = {k: str(v) for k, v in extras.items() if k not in hook.ignored_extra_options}
-    return hook.sqlalchemy_url.update_query_dict(options).render_as_string(hide_password=False)
+    given = hook.sqlalchemy_url
+    if given.host and given.host.startswith("/"):  # a socket's folder would read as the database
+        options["host"] = given.host
+        given = given._replace(host=None)
+    return given.update_query_dict(options).render_as_string(hide_password=False)
 
 
 @contextmanager
 def _task_workspace(context: Context) -> Iterator["Workspace"]:
     try:
-        with airflow_workspace() as workspace:
+        _checked_project()
+        with airflow_workspace() as workspace, _on_statement(_log_folded):
             yield workspace
+    except InputError as error:  # no retry would mend it
+        raise AirflowFailException(str(error)) from None
     except Exception as error:
         # `airflow dags test` would sit through every retry's delay in silence.
         if context["dag_run"].triggering_user_name == "dag_test":
@@ -119,6 +146,7 @@ class DataSensor(BaseSensorOperator):
     def poke(self, context: Context) -> bool:
         run = context["dag_run"]
         if run.run_type != "scheduled":
+            self.log.info("Only a scheduled run waits for data.")
             return True
         with _task_workspace(context) as workspace:
             from ineq_core.steps.schedule import done_waiting
@@ -134,15 +162,16 @@ class StartOperator(BaseOperator):
         with _task_workspace(context) as workspace:
             from ineq_core.steps.start import start_run
 
-            as_of = _as_of(context, workspace.project)
-            self.log.info("Auditing as of %s", as_of)
-            return start_run(workspace, as_of, backfill=context["dag_run"].run_type == "backfill")
+            backfill = context["dag_run"].run_type == "backfill"
+            run_key = start_run(workspace, _as_of(context, workspace.project), backfill=backfill)
+            _log_findings("start_run", workspace, run_key)
+            return run_key
 
 
 class StepOperator(BaseOperator):
     """Calls `step`, written module:function under ineq_core.steps, with the workspace."""
 
-    template_fields = ("arguments",)
+    template_fields: Sequence[str] = ("arguments",)
 
     def __init__(
         self, *, step: str, arguments: dict[str, Any] | None = None, **options: Any
@@ -154,3 +183,92 @@ class StepOperator(BaseOperator):
     def execute(self, context: Context) -> None:
         with _task_workspace(context) as workspace:
             resolve_name(f"ineq_core.steps.{self.step}")(workspace, **self.arguments)
+            if run_key := self.arguments.get("run_key"):
+                _log_findings(self.step.partition(":")[2], workspace, run_key)
+
+
+class RunStepOperator(StepOperator):
+    """A step of the run that `start_run` began."""
+
+    def __init__(self, *, step: str, **options: Any) -> None:
+        run_key = "{{ ti.xcom_pull('start_run') }}"
+        super().__init__(step=step, arguments={"run_key": run_key}, **options)
+
+
+class WarehouseOperator(RunStepOperator):
+    """A step that works in SQL. Its statements depend on what it reads, so they reach the
+    Rendered Templates tab when the task has ended, whether it succeeded or failed."""
+
+    sql_step: ClassVar[str]
+    ui_color = "#cdaaed"
+    overwrite_rtif_after_execution = True
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(step=self.sql_step, **options)
+
+    def execute(self, context: Context) -> None:
+        statements: defaultdict[str, list[str]] = defaultdict(list)
+        try:
+            with _on_statement(lambda file, sql: statements[file].append(sql)):
+                super().execute(context)
+        finally:
+            fields = dict(_as_fields(statements))
+            vars(self).update(fields, template_fields=(*self.template_fields, *fields))
+
+
+class SumPowersOperator(WarehouseOperator):
+    sql_step = "inequality:sum_powers"
+
+
+class CountOffersOperator(WarehouseOperator):
+    sql_step = "fairness:count_offers"
+
+
+class DeepDiveOperator(WarehouseOperator):
+    sql_step = "finish:dive_deeper"
+
+
+def _log_findings(step: str, workspace: "Workspace", run_key: str) -> None:
+    from ineq_core.steps.task_log import task_log
+    from ineq_core.store.runs import Run
+
+    for line in task_log(step, Run.find(workspace.database, run_key), workspace.project):
+        log.info("%s", line)
+
+
+@contextmanager
+def _on_statement(receive: Callable[[str, str], None]) -> Iterator[None]:
+    """Takes over the log of SQL. `receive` gets each statement's file and text, one at a time."""
+
+    class Receiver(logging.Handler):
+        def emit(self, record: logging.LogRecord) -> None:
+            file, _, sql = record.getMessage().partition("\n")
+            receive(file, sql)
+
+    logger, receiver = logging.getLogger("ineq.sql"), Receiver()
+    logger.propagate = False
+    logger.addHandler(receiver)
+    try:
+        yield
+    finally:
+        logger.removeHandler(receiver)
+
+
+def _log_folded(file: str, sql: str) -> None:
+    """Airflow's log viewer shows a group as one line, until it is opened."""
+    for line in (f"::group::{file}", sql, "::endgroup::"):
+        log.info("%s", line)
+
+
+def _as_fields(statements: dict[str, list[str]]) -> Iterator[tuple[str, str]]:
+    """The first statement of each file. Airflow cuts a long field, so those come in parts."""
+    limit = conf.getint("core", "max_templated_field_length")
+    for file, texts in statements.items():
+        parts = [""]
+        for line in texts[0].splitlines(keepends=True):
+            if parts[-1] and len(parts[-1]) + len(line) > limit:
+                parts.append("")
+            parts[-1] += line
+        title = file + f", first of {len(texts)}" * (len(texts) > 1)
+        for number, part in enumerate(parts, 1):
+            yield title + f", part {number} of {len(parts)}" * (len(parts) > 1), part

@@ -34,7 +34,11 @@ def done_waiting(workspace: Workspace, as_of: date, began: datetime, now: dateti
         progress.info("Waiting until %s, as schedule.delay_hours asks", first_look)
         return False
     missing = metrics_without(workspace, as_of)
+    if missing is None:
+        progress.info("No experiment ran on %s, so there is no data to wait for", as_of)
+        return True
     if not missing:
+        progress.info("Every metric's source has rows for %s", as_of)
         return True
     deadline = max(began, first_look) + timedelta(hours=schedule.wait_hours)
     if now < deadline:
@@ -44,10 +48,10 @@ def done_waiting(workspace: Workspace, as_of: date, began: datetime, now: dateti
     return True
 
 
-def metrics_without(workspace: Workspace, day: date) -> list[str]:
+def metrics_without(workspace: Workspace, day: date) -> list[str] | None:
     """Those whose source has no row for the day. None, if no experiment ran on it."""
     with workspace.warehouse() as (engine, sources):
         if not read_catalogue(engine, sources).due(day, late_days=0):
-            return []
+            return None
         loaded = set(source_days(engine, sources, [Window(day, day)])["metric"])
     return [metric for metric in workspace.project.metrics if metric not in loaded]

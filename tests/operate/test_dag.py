@@ -34,6 +34,7 @@ def test_the_dag_and_the_cli_give_the_same_rows(company, new_database, tmp_path_
     task = log.partition("task_id=sum_powers")[2].partition("end task task_id=sum_powers")[0]
     assert "sql/power_sums.sql" in task and "group by" in task.lower()
     assert "Great Expectations checkpoint" in log
+    assert "is queued as increase, and its review is new: http://127.0.0.1:8000/experiment?" in log
     assert password not in log
 
 
@@ -55,3 +56,12 @@ def test_a_missing_connection_is_named(company, home):
         run_dag_once(home, company.config, END)
     assert "Airflow has no connection ineq_warehouse" in (home / "dags.log").read_text()
     assert not (company.folder / ".ineq").exists()
+
+
+def test_an_asset_that_airflow_refuses_is_named_by_the_run(company, home):
+    populate(company).settings["schedule"] = {"assets": ["postgres://example.com/no_table"]}
+    company.save()
+    with pytest.raises(IneqError):
+        run_dag_once(home, company.config, END, AIRFLOW_CONN_INEQ_WAREHOUSE=company.url)
+    log = (home / "dags.log").read_text()
+    assert "AirflowFailException: schedule.assets has a URI that Airflow refuses" in log

@@ -1,27 +1,32 @@
 """Airflow's real scheduler, API server and DAG processor. The tests tell one story, in order."""
 
+import json
 import shutil
 from datetime import UTC, datetime, timedelta
 from zoneinfo import ZoneInfo
 
 import pytest
+from sqlalchemy import make_url
 
 from ineq_core.deploy.local import deployment
 from ineq_core.resources import folder
 from tests.alerts.servers import MailServer
 from tests.company import Company
 from tests.operate.gates import gate, gated_source, wait_for
+from tests.operate.passwords import PasswordRole
 from tests.stories import story
 
 # A zone in which the date is not UTC's, and midnight is at least an hour away.
 ZONE = ZoneInfo("Etc/GMT+12" if datetime.now(UTC).hour <= 10 else "Etc/GMT-14")
 YESTERDAY = datetime.now(ZONE).date() - timedelta(1)
 RUNS = "/dags/inequality_audit/dagRuns"
-LOADER = """
+# Airflow adds a port to the second, and takes the slash off the third.
+ASSETS = ["activity_loaded", "postgres://warehouse.example.com/db/s/t", "s3://bucket/key/"]
+LOADER = f"""
 from airflow.sdk import DAG, Asset, BaseOperator
 
 with DAG("loader"):
-    BaseOperator(task_id="load", outlets=[Asset("activity_loaded")])
+    BaseOperator(task_id="load", outlets=[Asset(name) for name in {ASSETS}])
 """
 
 
@@ -30,10 +35,13 @@ class Deployed:
         self.company, self.servers, self.smtp = company, servers, smtp
         self._login = {"Authorization": f"Bearer {servers.token()}"}
 
-    def api(self, path, **body):
-        method, options = ("POST", {"json": body}) if body else ("GET", {})
+    def api(self, path, method="POST", **body):
+        method, options = (method, {"json": body}) if body else ("GET", {})
         response = self.servers.request(method, f"/api/v2{path}", headers=self._login, **options)
         return response.raise_for_status().json()
+
+    def page(self, path):
+        return self.servers.request("GET", f"/ineq{path}", headers=self._login)
 
     def runs(self, run_type):
         return self.api(f"{RUNS}?run_type={run_type}")["dag_runs"]
@@ -49,6 +57,10 @@ class Deployed:
 
     def task(self, run, task_id):
         return self.api(f"{RUNS}/{run['dag_run_id']}/taskInstances/{task_id}")
+
+    def log(self, run, task_id):
+        entries = self.api(f"{RUNS}/{run['dag_run_id']}/taskInstances/{task_id}/logs/1")
+        return [entry["event"] for entry in entries["content"]]
 
     def asset(self, name):
         return next((a for a in self.api("/assets")["assets"] if a["name"] == name), None)
@@ -71,7 +83,7 @@ def deployed(new_database, server_url, tmp_path_factory):
     company.settings["schedule"] = {
         "poll_minutes": 0.25,
         "retry_minutes": 0,
-        "assets": ["activity_loaded"],
+        "assets": ASSETS,
     }
     company.save()
     dags = shutil.copytree(folder("dags"), company.folder / "dags")
@@ -85,6 +97,7 @@ def deployed(new_database, server_url, tmp_path_factory):
             INEQ_WAREHOUSE_URL=company.url,
             INEQ_SMTP_URL=smtp.url,
             AIRFLOW__CORE__DAGS_FOLDER=str(dags),
+            AIRFLOW__CORE__MAX_TEMPLATED_FIELD_LENGTH="1000",
         ) as servers,
     ):
         yield Deployed(company, servers, smtp)
@@ -134,9 +147,66 @@ def test_the_scheduled_run_goes_on_when_its_data_comes(deployed):
     assert len(owners_mail(deployed)) == 1
 
 
-def test_an_asset_starts_a_run_and_every_run_updates_the_review_asset(deployed):
-    deployed.api("/assets/events", asset_id=deployed.asset("activity_loaded")["id"])
+def test_assets_start_a_run_and_every_run_updates_the_review_asset(deployed):
+    for name in ASSETS:
+        deployed.api("/assets/events", asset_id=deployed.asset(name)["id"])
     deployed.finished("asset_triggered")
     assert deployed.published()[5:] == [(YESTERDAY, False)]
     queue = deployed.asset("ineq.review_queue")
     assert deployed.api(f"/assets/events?asset_id={queue['id']}")["total_entries"] == 6
+
+
+def test_every_task_is_documented(deployed):
+    tasks = deployed.api("/dags/inequality_audit/tasks")["tasks"]
+    after = {task["task_id"]: set(task["downstream_task_ids"]) for task in tasks}
+    assert after == {
+        "wait_for_data": {"start_run"},
+        "start_run": {"sum_powers", "count_offers"},
+        "sum_powers": {"check_quality"},
+        "check_quality": {"estimate_impacts"},
+        "estimate_impacts": {"publish"},
+        "count_offers": {"index_fairness"},
+        "index_fairness": {"publish"},
+        "publish": {"deliver_alerts", "dive_deeper"},
+        "deliver_alerts": set(),
+        "dive_deeper": set(),
+    }
+    assert all(task["doc_md"] for task in tasks)
+    assert deployed.api("/dags/inequality_audit/details")["doc_md"]
+
+
+@pytest.mark.parametrize(
+    ("task_id", "file"),
+    [("sum_powers", "sql/power_sums.sql"), ("dive_deeper", "sql/dive/groups.sql")],
+)
+def test_the_rendered_tab_has_the_whole_statement_that_ran(deployed, task_id, file):
+    [run] = deployed.runs("scheduled")
+    fields = deployed.task(run, task_id)["rendered_fields"]
+    parts = [text for name, text in fields.items() if name.startswith(file)]
+    assert len(parts) > 1
+    log = deployed.log(run, task_id)
+    assert "".join(parts).strip() == log[log.index(f"::group::{file}") + 1].strip()
+
+
+def test_an_error_that_no_retry_can_mend_fails_at_once(deployed):
+    run = deployed.api(RUNS, logical_date=None, conf={"as_of": "2999-01-01"})
+    wait_for(lambda: deployed.task(run, "start_run")["state"] == "failed")
+    assert deployed.task(run, "start_run")["try_number"] == 1
+
+
+def test_the_pages_follow_a_rotated_password(deployed):
+    role, url = PasswordRole(deployed.company), make_url(deployed.company.url)
+    connection = {
+        "connection_id": "ineq_warehouse",
+        "conn_type": "postgres",
+        "host": url.query["host"],
+        "schema": url.database,
+        "login": role.name,
+        "extra": json.dumps({"client_encoding": "latin1"}),
+    }
+    deployed.api("/connections", **connection, password=role.password)
+    assert "wider" in deployed.page("/").text
+    role.rotate()
+    assert deployed.page("/").status_code == 503
+    deployed.api("/connections/ineq_warehouse", "PATCH", **connection, password=role.password)
+    assert "wider" in deployed.page("/").text
