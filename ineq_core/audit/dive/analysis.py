@@ -7,9 +7,8 @@ from typing import Any
 import numpy as np
 
 from ineq_core.audit.dive import model
-from ineq_core.audit.dive.breakdowns import Grouping, explanations
+from ineq_core.audit.dive.breakdowns import Dimension, GroupSums, explanations
 from ineq_core.audit.dive.changes import change, lifts
-from ineq_core.audit.dive.dimensions import Dimension
 from ineq_core.audit.dive.inputs import Comparison, Subject, SubjectSums
 from ineq_core.audit.dive.model import Arms, DeepDive
 from ineq_core.audit.dive.summary import summarise
@@ -139,16 +138,15 @@ def _histogram(bins: np.ndarray, share: np.ndarray) -> Histogram:
 
 def _groupings(
     subject: Subject, rows: np.ndarray, share: np.ndarray, project: Project
-) -> list[Grouping]:
+) -> list[GroupSums]:
     """The attributes, then earlier activity."""
-    titles = dict.fromkeys(project.attributes)
-    dimensions = {
-        n: Dimension(t, "attribute", project.fairness.of(t)) for n, t in enumerate(titles, 1)
-    }
-    dimensions[0] = Dimension.before(subject.metric, subject.before.days)
+    titles, days = dict.fromkeys(project.attributes), subject.before.days
+    dimensions = {n: Dimension(title, "attribute") for n, title in enumerate(titles, 1)}
+    span = "day" if days == 1 else f"{days} days"
+    dimensions[0] = Dimension(f"{subject.metric} in the {span} before", "before")
     min_units = project.thresholds.min_group_units
     return [
-        Grouping.of(by, rows[rows["breakdown"] == n], share, min_units)
+        GroupSums.of(by, rows[rows["breakdown"] == n], share, min_units)
         for n, by in dimensions.items()
     ]
 

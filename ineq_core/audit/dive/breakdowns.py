@@ -1,13 +1,12 @@
 """The groups of a deep dive: their lifts, and those that explain the change."""
 
 from dataclasses import dataclass
-from typing import Self
+from typing import Literal, NamedTuple, Self
 
 import numpy as np
 from scipy.special import ndtri
 
 from ineq_core.audit.dive.changes import lifts
-from ineq_core.audit.dive.dimensions import Dimension
 from ineq_core.audit.dive.model import Arms, Breakdown, Change, Explanation, Group
 from ineq_core.audit.groups import INACTIVE, OTHER
 from ineq_core.stats.groups import Groups
@@ -17,8 +16,13 @@ MIN_EXPLAINED = 0.25
 MAX_EXPLANATIONS = 3
 
 
+class Dimension(NamedTuple):
+    title: str
+    kind: Literal["attribute", "before"]
+
+
 @dataclass(frozen=True)
-class Grouping:
+class GroupSums:
     """Both arms in the same groups. The last is OTHER: all that are too small for their own."""
 
     by: Dimension
@@ -81,7 +85,7 @@ class Grouping:
 
 
 def explanations(
-    groupings: list[Grouping],
+    groupings: list[GroupSums],
     breakdowns: list[Breakdown],
     delta: Change,
     epsilon: float,
