@@ -72,6 +72,15 @@ class IndexReading(Reading):
         self._tallies = [(weight, arm.tallies[name]) for name, weight in index.terms.items()]
         self._level = self._tallies[0][1].overall.mean[0] if index.relative else 1.0
 
+    @property
+    def all_zero(self) -> bool:
+        """A share of everyone's mean does not exist then."""
+        return bool(self._level == 0)
+
+    @property
+    def comparable(self) -> bool:
+        return super().comparable and not self.all_zero
+
     @cached_property
     def groups(self) -> Estimate:
         """Every group's value, also of those that are not compared."""

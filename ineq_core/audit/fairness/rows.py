@@ -36,10 +36,12 @@ class IndexRows:
         if reading.comparable:
             self._summarise()
         else:
-            self.summary["obstacle"] = self._too_few
+            self.summary["obstacle"] = self._not_comparable
 
     @property
-    def _too_few(self) -> str:
+    def _not_comparable(self) -> str:
+        if isinstance(self.reading, IndexReading) and self.reading.all_zero:
+            return "All values are 0, so no group has a share of everyone's mean."
         return f"Fewer than two groups have the {self.fewest} units that this index needs."
 
     @property
@@ -129,7 +131,7 @@ class IndexRows:
             elif not reading.compared[group]:
                 row["obstacle"] = "Units without the attribute stay out of the summaries."
             elif not reading.comparable:
-                row["obstacle"] = self._too_few
+                row["obstacle"] = self._not_comparable
         values = reading.groups.value[self.compared]
         for position, group in enumerate(self.compared.tolist()):
             p_value, wide = reading.p_value[position, 0], self._wide[position, 0]

@@ -86,8 +86,12 @@ def _measure(
     arm, stratum, group, bins, octave, n, x, xx = (
         columns[key][wanted] for key in ("arm", "stratum", "group", "bin", "octave", "n", "x", "xx")
     )
-    # Bins and octaves both rise with the value, so their sum orders the pairs.
-    _, first, fine = np.unique(bins + octave, return_index=True, return_inverse=True)
-    scores = np.bincount(fine, x) / np.bincount(fine, n)
-    coarse = (bins[first, None] == np.arange(len(ranges))).astype(float)
+    if name in _RATES:
+        # An index adds rates up, so each has both outcomes, even one that no unit has.
+        fine, scores, own_bins = bins, np.array([0.0, 1.0]), np.arange(2)
+    else:
+        # Bins and octaves both rise with the value, so their sum orders the pairs.
+        _, first, fine = np.unique(bins + octave, return_index=True, return_inverse=True)
+        scores, own_bins = np.bincount(fine, x) / np.bincount(fine, n), bins[first]
+    coarse = (own_bins[:, None] == np.arange(len(ranges))).astype(float)
     return _Measure(arm, stratum, Cells(group, fine, n, x, xx, n), scores, coarse, ranges)

@@ -77,7 +77,8 @@ def wider_ratio_p_value(treatment: Term, control: Term) -> Floats:
 
 def _on_one_scale(*arms: Term) -> tuple[list[Sample], list[Sample]]:
     """Each side's samples in units of their arm's mean, over the bins of both arms."""
-    levels = [np.nanmean(_mean(arm.own, arm.others)) for arm in arms]
+    means = [_mean(arm.own, arm.others) for arm in arms]
+    levels = [np.nansum(each) / np.isfinite(each).sum() for each in means]
     scores = np.concatenate([arms[0].own.scores / level for level in levels])
 
     def rescaled(sample: Sample, position: int) -> Sample:
