@@ -15,7 +15,11 @@ from ineq_core.report.wording import one_line
 _TYPES = {"good": NotifyType.SUCCESS, "neutral": NotifyType.INFO}
 # Chat services escape in different ways, and some in none. An invisible joiner breaks links,
 # mentions and _emphasis_ in all of them; the other marks give way to their look-alikes.
-_JOINTS = re.compile(r"(?<=])(?=[(\[])|(?<=@)(?<!\w@)(?=\w)|(?<!\w)(?=_)")
+# A mail address stays whole, unless a chat could read it as a call to everybody.
+_JOINTS = re.compile(
+    r"(?<=])(?=[(\[])|(?<!\w)(?=_)|(?<=@)(?:(?<![a-z\d]@)(?=\w)|(?=all|channel|everyone|here))",
+    re.IGNORECASE,
+)
 _LOOK_ALIKES = str.maketrans("*`~<>", "∗ˋ∼˂˃")
 _OWN_LINK = re.compile(r"(https?://\S+/experiment\?name=[\w.~%+-]*)$")
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+(?![a-z])")

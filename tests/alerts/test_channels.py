@@ -199,6 +199,7 @@ def test_chats_get_markup_as_text_whole_sentences_and_a_working_link(webhook, mo
     request = requests.Session.request
     monkeypatch.setattr(requests.Session, "request", to_webhook)
     name = "<!channel> <at>all</at> @here [pay](https://example.com) *a* _b_ new_feed a@example.com"
+    name = f"@channel @everyone @ALL _@channel_ x@everyone é@here _@bob {name}"
     link = Alerts(review_url="https://my-airflow.example.com/ineq").review_link("_a_b-c~ (1)*")
     sentence = "The index rose from 0.055 to 0.089 (e.g. in 'new_feed')."
     paragraphs = [f"It flagged '{name}'.", *[" ".join([sentence] * 40)] * 30]
@@ -210,7 +211,7 @@ def test_chats_get_markup_as_text_whole_sentences_and_a_working_link(webhook, mo
     assert len(body) <= Apprise.instantiate(url).body_maxlen
     assert "new_feed a@example.com'." in body
     for text in texts(post):
-        assert not re.search(r"\\|<!channel|<at>|@here|]\(|\*a\*| _b_", text)
+        assert not re.search(r"\\|<!channel|<at>|@(here|chan|every|ALL|bob)|]\(|\*a\*| _b_", text)
     assert "˂!channel˃ ˂at˃all˂/at˃ @here [pay]" in body.replace("\u2060", "")
 
 
