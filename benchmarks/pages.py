@@ -23,6 +23,7 @@ from ineq_core.store.headlines import refresh_headlines
 from ineq_core.store.migrate import migrate
 from ineq_core.web import server
 
+TOKEN = server.choose_token()
 DAYS = 21
 PAGES = {
     "queue": "/",
@@ -113,13 +114,17 @@ def fill(demo: Workspace, experiments: int) -> Workspace:
 
 @contextmanager
 def serving(workspace):
-    """Yields the address of the app, served as `ineq serve` serves it."""
-    app = uvicorn.Server(uvicorn.Config(server.standalone(workspace, "tester"), log_level="error"))
+    """Yields a client of the app, served as `ineq serve` serves it. The client has the cookie."""
+    served = server.standalone(workspace, "tester", TOKEN)
+    app = uvicorn.Server(uvicorn.Config(served, log_level="error"))
     with server.listen(0) as listener:
         thread = threading.Thread(target=app.run, args=[[listener]])
         thread.start()
         try:
-            yield "http://{}:{}".format(*listener.getsockname())
+            url = "http://{}:{}".format(*listener.getsockname())
+            with httpx.Client(base_url=url, trust_env=False, timeout=120) as client:
+                client.get("/epsilon", params={"token": TOKEN})
+                yield client
         finally:
             app.should_exit = True
             thread.join()
@@ -148,8 +153,7 @@ def main(sizes=(500, 5000), repeats=30):
         for size in sizes:
             workspace = fill(demo, size)
             stack.enter_context(closing(workspace.database))
-            url = stack.enter_context(serving(workspace))
-            clients.append(stack.enter_context(httpx.Client(base_url=url, trust_env=False)))
+            clients.append(stack.enter_context(serving(workspace)))
         print(f"Set-up took {time.perf_counter() - began:.0f} s. Medians of {repeats} requests:\n")
         print(f"| page | {sizes[0]:,} experiments | {sizes[1]:,} | ratio |\n|---|---|---|---|")
         month = f"{today - timedelta(180):%Y-%m}"

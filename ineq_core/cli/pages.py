@@ -41,10 +41,11 @@ def serve(
         from ineq_core.cli.review import login_name
         from ineq_core.web import server
 
-        app = server.standalone(opened, by or login_name())
+        token = server.choose_token()
+        app = server.standalone(opened, by or login_name(), token)
         with server.listen(port) as listener:
-            host, port = listener.getsockname()
-            print(f"The review app is at http://{host}:{port}/ (Ctrl+C stops it)", flush=True)
+            address = server.address(listener, token)
+            print(f"The review app is at {address} (Ctrl+C stops it)", flush=True)
             server.serve(app, listener)
 
 

@@ -71,7 +71,12 @@ def browser():
 
 
 @pytest.fixture
-def page(browser):
+def page(browser, request):
+    """It has the cookie of the test's app."""
     with browser.new_context() as context:
         context.set_default_timeout(120_000)
+        for fixture in {"app", "empty_app"} & set(request.fixturenames):
+            client = request.getfixturevalue(fixture)
+            [(name, value)] = client.cookies.items()
+            context.add_cookies([{"name": name, "value": value, "url": str(client.base_url)}])
         yield context.new_page()

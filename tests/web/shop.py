@@ -7,7 +7,6 @@ import re
 from contextlib import contextmanager
 from urllib.parse import quote
 
-import httpx
 import numpy as np
 
 from benchmarks.pages import serving
@@ -62,11 +61,7 @@ def populate(company):
 
 @contextmanager
 def client_of(company):
-    with (
-        company.workspace() as workspace,
-        serving(workspace) as url,
-        httpx.Client(base_url=url, trust_env=False, timeout=120) as client,
-    ):
+    with company.workspace() as workspace, serving(workspace) as client:
         yield client
 
 

@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+from benchmarks.pages import TOKEN
 from tests.web.shop import AWKWARD, PAGES, address, decision
 
 
@@ -70,7 +71,7 @@ def test_an_awkward_name_is_text_and_its_link_works(app, page):
 
 def test_a_form_on_another_site_changes_nothing(shop, app, page):
     # To a browser, localhost and 127.0.0.1 are two sites.
-    form = f"""<form method="post" action="{app.base_url}{address("feed")}">
+    form = f"""<form method="post" action="{app.base_url}{address("feed", token=TOKEN)}">
         <input name="revision" value="0"><input name="status" value="dismissed"><button>"""
     page.route("**/elsewhere", lambda route: route.fulfill(content_type="text/html", body=form))
     page.goto(f"http://localhost:{app.base_url.port}/elsewhere")

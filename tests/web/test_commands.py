@@ -106,7 +106,8 @@ def test_the_demos_suggestions_work_as_printed(tmp_path):
     assert (folder / "report.html").as_uri() in printed
     serve, *others = re.findall(r"^  ([^#\s].*)", printed.partition("Try next:")[2], re.M)
     with started(f"exec {serve} --port 0", shell=True, **user) as (_, url):
-        page = httpx.get(f"{url}experiment?name=ranked_feed", trust_env=False, timeout=120)
+        story = url.replace("/?", "/experiment?name=ranked_feed&")
+        page = httpx.get(story, trust_env=False, timeout=120)
         assert len(others) == 2
         for command in others:
             assert "ranked_feed" in subprocess.check_output(command, shell=True, text=True, **user)

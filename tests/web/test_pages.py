@@ -3,6 +3,7 @@ from itertools import product
 
 import pytest
 
+from benchmarks.pages import TOKEN
 from ineq_core.store import lists
 from tests.company import END, counts, day
 from tests.web.shop import (
@@ -80,7 +81,7 @@ def test_all_experiments_marks_what_was_not_audited(app):
 
 
 def test_nothing_about_single_units_or_tiny_groups_is_shown(shop, app):
-    assert TINY_GROUP in shop.view("fairness")["group_name"].tolist()
+    assert set(shop.view("fairness")["group_name"].dropna()) == {"free", "paid", "(other)"}
     assert shop.impact("tiny", as_of=END).mean_control == 4321
     downloads = [
         address(name, f"/experiment/{file}")
@@ -143,7 +144,8 @@ def test_posts_from_other_sites_are_refused(shop, app, headers):
 
 def test_other_host_names_are_refused(empty_app):
     assert empty_app.get("/", headers={"Host": "example.com"}).status_code == 400
-    assert empty_app.get("/", headers={"Host": "localhost:8000"}).status_code == 200
+    forwarded = empty_app.get("/", params={"token": TOKEN}, headers={"Host": "localhost:8000"})
+    assert forwarded.status_code == 200
 
 
 def test_bad_addresses_get_a_page_with_the_cause(app):
