@@ -127,7 +127,9 @@ def judged(scenario, runs, seed=0):
     for first in range(0, runs, RUNS_PER_BATCH):
         audits = list(range(first, min(first + RUNS_PER_BATCH, runs)))
         with DuckDBEngine(project, {}) as engine:
-            units = engine.load(pa.concat_tables(campaign(scenario, n, random) for n in audits))
+            units = engine.load(
+                "units", pa.concat_tables(campaign(scenario, n, random) for n in audits)
+            )
             attributes, measures = [Attribute("attribute_0", "g", True)], ["amount", "frequency"]
             counts = count_groups(engine, units, audits, attributes, measures, labelled=True)
         parts.append(

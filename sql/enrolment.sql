@@ -1,6 +1,11 @@
--- The analysed units of each experiment, read from the fold.
-select fields.experiment_no, members.unit_id, places.stratum, places.arm
-from {{ members }} as members
-join {{ fields }} as fields on fields.word = members.word and (members.bits & fields.mask) <> 0
-join {{ places }} as places
-    on places.experiment_no = fields.experiment_no and places.bits = (members.bits & fields.mask)
+-- How many units entered each arm on each day. Crossovers have the stratum and the arm -1.
+select
+    experiment_no,
+    case when crossover then -1 else stratum end as stratum,
+    case when crossover then -1 else arm end as arm,
+    entry_day,
+    count(*) as n,
+    count(case when moved and not crossover then 1 end) as moved,
+    count(case when overridden then 1 end) as overridden
+from {{ entries }} as entries
+group by 1, 2, 3, 4

@@ -6,5 +6,6 @@ select distinct
     cast(end_date as text) as end_date,
     cast(control as text) as control,
     cast(traffic as text) as traffic,
+    cast(assigned_from as text) as assigned_from,
     cast(description as text) as description
-from {{ sources.experiments }} as experiments
+from {{ rows }} as experiments

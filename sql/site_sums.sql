@@ -1,18 +1,38 @@
--- The totals of everyone in `units`, for all views of unit_values.sql in one scan.
-{% from "macros.sql" import powered %}
-select
-    {% for view in views %}
-    {% set v = loop.index0 %}
-    listed_{{ v }} > 0 as v{{ v }}_listed,
-    faults_{{ v }} as v{{ v }}_faults,
-    count(*) filter (where listed_{{ v }} > 1) as v{{ v }}_repeated,
-    {% for position, epsilon in view.series %}
-    {% set x = "x_%d_%d" % (v, position) %}
-    {% set s = loop.index0 %}
-    count({{ x }}) as v{{ v }}_active_{{ s }}, sum({{ x }}) as v{{ v }}_x_{{ s }}, sum({{ powered(x, epsilon) }}) as v{{ v }}_y_{{ s }},
-    {% endfor %}
-    {% endfor %}
-    count(*) as n
-from {{ unit_values }} as unit_values
-group by {% for _ in views %}listed_{{ loop.index0 }} > 0, faults_{{ loop.index0 }}{% if not loop.last %}, {% endif %}{% endfor %}
+-- The totals of everyone in `units` over each experiment's calendar window. A row of unit values
+-- serves every window that opens within its span, so each span is summed only once.
+-- Where each experiment has its own cap, only equal totals are summed together.
+with spans as (
+    select
+        previous_day, day
+        {%- for each in series %},
+        {% if each.metric.own_caps %}
+        {{ each.name }}_x as {{ each.name }}_total,
+        {% endif %}
+        count({{ each.name }}_x) as {{ each.name }}_active,
+        sum({{ each.name }}_x) as {{ each.name }}_x,
+        sum({{ each.name }}_y) as {{ each.name }}_y,
+        count({{ each.name }}_fault) as {{ each.name }}_faulty
+        {%- endfor %}
 
+    from {{ unit_values }} as unit_values
+    join {{ site_units }} as site_units on site_units.unit_id = unit_values.unit_id
+    group by previous_day, day{% for each in series if each.metric.own_caps %}, unit_values.{{ each.name }}_x{% endfor %}
+
+)
+select
+    experiment_no
+    {%- for each in series %},
+    sum({{ each.name }}_active) as {{ each.name }}_active,
+    {% for part in ["x", "y"] %}
+    {% if each.metric.own_caps %}
+    sum(case when {{ each.name }}_total > {{ each.name }}_capx then {{ each.name }}_cap{{ part }} * {{ each.name }}_active else {{ each.name }}_{{ part }} end) as {{ each.name }}_{{ part }},
+    {% else %}
+    sum({{ each.name }}_{{ part }}) as {{ each.name }}_{{ part }},
+    {% endif %}
+    {% endfor %}
+    sum({{ each.name }}_faulty) as {{ each.name }}_faulty
+    {%- endfor %}
+
+from spans
+join {{ experiments }} as experiments on spans.previous_day < experiments.opens and spans.day >= experiments.opens
+group by experiment_no

@@ -5,4 +5,4 @@ select distinct
     cast(weight as text) as weight,
     cast(segment as text) as segment,
     cast(valid_from as text) as valid_from
-from {{ sources.variants }} as variants
+from {{ rows }} as variants

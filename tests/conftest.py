@@ -10,7 +10,6 @@ import pytest
 from hypothesis import settings
 
 from ineq_core.store.embedded import EmbeddedPostgres
-from ineq_core.warehouse.postgres import PostgresEngine
 from tests.company import Company
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60)
@@ -52,12 +51,7 @@ def company(new_database, tmp_path):
     return Company(new_database(), tmp_path)
 
 
-@pytest.fixture(
-    params=["postgres", "postgres-large", "duckdb", pytest.param("spark", marks=pytest.mark.spark)]
-)
-def anywhere(request, new_database, tmp_path, monkeypatch):
-    """An empty company, once on each engine, and once with Postgres's plan for a large log."""
-    engine, _, large = request.param.partition("-")
-    if large:
-        monkeypatch.setattr(PostgresEngine, "estimated_rows", lambda *_: 2_000_000)
-    return Company(new_database(), tmp_path, engine)
+@pytest.fixture(params=["postgres", "duckdb", pytest.param("spark", marks=pytest.mark.spark)])
+def anywhere(request, new_database, tmp_path):
+    """An empty company, once on each engine."""
+    return Company(new_database(), tmp_path, request.param)

@@ -26,41 +26,68 @@ def _slopes(function, point):
     return np.array([function(step).imag * 1e30 for step in steps])
 
 
-def compare(strata, epsilon, rest=(), traffic=1.0):
-    """`strata` is a list of (control values, treatment values, values of any other arms)."""
+def compare(strata, epsilon, rest=(), traffic=1.0, calendar=None, enrolled=None):
+    """`strata` is a list of (control values, treatment values, values of any other arms).
+
+    `calendar` is the same over the calendar window, where the units' own days differ from it. It
+    may hold more units, after the others. `enrolled` also counts strata that are not compared.
+    """
 
     def pairs(values):
         x = np.asarray(values, float)
         return np.stack([x, transform(x, epsilon)])
 
-    sizes = np.array([sum(map(len, stratum)) for stratum in strata])
-    n, shares = sizes.sum(), sizes / sizes.sum()
+    def shares(samples):
+        sizes = np.array([sum(map(len, stratum)) for stratum in samples])
+        return sizes / sizes.sum()
+
+    calendar = calendar or strata
+    n = enrolled or sum(len(arm) for stratum in calendar for arm in stratum)
     rest_total, n_all = pairs(rest).sum(axis=1), n + len(rest)
 
     def indices(means):
-        without = rest_total + n * means[:2]
-        rolled_out = without + n / traffic * (means[2:] - means[:2])
+        control, treatment, level = means[:2], means[2:4], means[4:]
+        shift = level * (treatment / control - 1)
+        if epsilon == 1:
+            shift[1] = treatment[1] - control[1]
+        without = rest_total + n * level
+        rolled_out = without + n / traffic * shift
         return [index_of_means(*(totals / n_all), epsilon) for totals in (without, rolled_out)]
 
     def delta(means):
         before, after = indices(means)
         return after - before
 
+    # Control's own values, treatment's, and control's calendar values.
+    actual = [[own[0], own[1], whole[0]] for own, whole in zip(strata, calendar, strict=True)]
+    weights = np.array([shares(strata), shares(strata), shares(calendar)]).T
+
     def moments(samples):
         means = sum(
-            share * np.r_[pairs(c).mean(axis=1), pairs(t).mean(axis=1)]
-            for share, (c, t) in zip(shares, samples, strict=True)
+            np.concatenate(
+                [w * pairs(values).mean(axis=1) for w, values in zip(*each, strict=True)]
+            )
+            for each in zip(weights, samples, strict=True)
         )
-        slopes = _slopes(delta, means).reshape(2, 2)
-        variance = sum(
-            share**2 * np.var(slopes[arm] @ pairs(sample[arm])) / len(stratum[arm])
-            for share, sample, stratum in zip(shares, samples, strata, strict=True)
-            for arm in (0, 1)
-        )
+        slopes, variance = _slopes(delta, means).reshape(3, 2), 0
+        for weight, sample, sized in zip(weights, samples, actual, strict=True):
+            # What each unit adds to the estimate's error.
+            pulls = [slope @ pairs(values) for slope, values in zip(slopes, sample, strict=True)]
+            control, treatment, level = (
+                w * (pull - pull.mean()) / np.sqrt(len(pull) * len(size))
+                for w, pull, size in zip(weight, pulls, sized, strict=True)
+            )
+            level[: len(control)] += control
+            variance += level @ level + treatment @ treatment
         return means, variance
 
-    means, own = moments([stratum[:2] for stratum in strata])
-    _, pooled = moments([[np.r_[stratum[0], stratum[1]]] * 2 for stratum in strata])
+    means, own = moments(actual)
+    _, pooled = moments(
+        [
+            [np.r_[arms[0], arms[1]], np.r_[arms[0], arms[1]], np.r_[whole[0], whole[1]]]
+            for arms, whole in zip(strata, calendar, strict=True)
+        ]
+    )
     return {
         "mean_control": means[0],
         "mean_treatment": means[2],

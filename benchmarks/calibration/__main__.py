@@ -3,10 +3,36 @@
 import sys
 from itertools import product
 
+from benchmarks.calibration import exposure
 from benchmarks.calibration.bootstrap import EPSILONS, variance_ratios
 from benchmarks.calibration.effects import EFFECTS, LAYOUTS, coverage, power
 from benchmarks.calibration.false_alarms import DISTRIBUTIONS, SPLITS, false_alarms
 from benchmarks.harness import row
+
+
+def late_entry():
+    for window in ("calendar", "exposure"):
+        flagged, lift = exposure.flagged_within(window)
+        row(f"everyone +30%, {window}", f"flagged {flagged:.1%}", f"lift {lift:.1%}")
+    yield flagged <= 0.05
+
+    row(
+        "effect",
+        *(f"{s}: {r}" for s in ("within", "site") for r in ("truth", "calendar", "exposure")),
+    )
+    errors = 0
+    for effect in exposure.EFFECTS:
+        found = exposure.accuracy(effect)
+        row(effect, *(f"{delta:z.4f}" for delta in found.T.ravel()))
+        errors += abs(found[1:] - found[0]).sum(axis=1)
+    row("total error", f"calendar {errors[0]:.4f}", f"exposure {errors[1]:.4f}")
+    yield errors[1] < errors[0]
+
+    row("effect", "traffic", "site-wide coverage", "formula over rollout")
+    for effect, traffic in product(exposure.EFFECTS, (1, 0.3)):
+        covered, bias = exposure.coverage(effect, traffic)
+        row(effect, f"{traffic:.0%}", f"{covered:.1%}", f"{bias:.2f}")
+        yield 0.94 <= covered <= 0.97
 
 
 def promises():
@@ -27,6 +53,8 @@ def promises():
         shares = coverage(effect, layout, traffic)
         row(effect, layout, f"{traffic:.0%}", *(f"{share:.1%}" for share in shares))
         yield min(shares) >= 0.93
+
+    yield from late_entry()
 
     row("N", *map(str, EPSILONS))
     for size, (low, high) in {

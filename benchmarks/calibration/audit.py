@@ -45,17 +45,12 @@ def audit(sums, site, strata, epsilon, day=DAYS, traffic=1.0):
     )
     axes = {"experiment_no": range(experiments), "metric": names}
     arms = _table(sums, axes | {"stratum": range(len(strata)), "arm": range(2)}).query("n > 0")
-    units = arms.loc[arms["metric"] == names[0], ["experiment_no", "stratum", "arm", "n"]]
-    series = _table(site, axes).rename(columns={name: f"site_{name}" for name in SUM_NAMES})
-    sound = dict.fromkeys(["negative", "invalid", "site_faulty", "repeated"], 0)
-    totals = Totals(
-        designs=[Design(experiment=experiment, strata=strata)] * experiments,
-        units=units.astype(int).assign(moved=0),
-        sums=arms.assign(epsilon=epsilon),
-        series=series.assign(epsilon=epsilon, listed=series["site_n"], error=None, **sound),
-        days=pd.DataFrame({"metric": names, "day": as_of, "logged": 1, "complete": 1}),
-        conflicts={},
-    )
+    designs = [Design(experiment=experiment, strata=strata)] * experiments
+    arms, site = (table.assign(epsilon=epsilon) for table in (arms, _table(site, axes)))
+    return judged(Totals.of_sums(designs, arms, site), project)
+
+
+def judged(totals, project):
     checks = run_checks(totals, project, compare_to_rules)
     return judge(totals.designs, checks, estimate(totals, project), project.thresholds)
 

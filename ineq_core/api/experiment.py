@@ -20,6 +20,7 @@ from ineq_core.reading.numbers import numbers
 from ineq_core.reading.table import Column, Table
 from ineq_core.warehouse.aggregate import aggregate
 from ineq_core.warehouse.duckdb import DuckDBEngine
+from ineq_core.warehouse.entries import enter
 from ineq_core.warehouse.sources import Sources
 
 
@@ -100,7 +101,8 @@ def compare(
             facts[1] = facts[1].filter(~pc.field("unit_id").isin(assignments["unit_id"]))
 
     with DuckDBEngine(project, _warehouse(experiment, assignments, facts)) as engine:
-        totals = aggregate(engine, Sources(engine), [experiment])
+        designs, entries = enter(engine, Sources(engine, catalogue=False), [experiment])
+        totals = aggregate(entries, designs)
     notes = [note for each in tables for note in each.notes]
     return conclude(totals, project, notes, weighted=weights is not None, identified=bool(unit))
 
@@ -157,21 +159,16 @@ def _note_repeats(table: Table, ids: pa.ChunkedArray) -> None:
 def _warehouse(
     experiment: Experiment, assignments: pa.Table, facts: list[pa.Table]
 ) -> dict[str, pa.Table]:
-    """The contract's sources. The catalogue's two stay empty, as the experiment is declared."""
+    """The sources but for the catalogue's two, as the experiment is declared."""
 
     def with_constants(rows: pa.Table, **constants: str | date) -> pa.Table:
         for name, value in constants.items():
             rows = rows.append_column(name, pa.repeat(value, len(rows)))
         return rows
 
-    def no_rows(*columns: str) -> pa.Table:
-        return pa.schema(dict.fromkeys(columns, pa.string())).empty_table()
-
     day = experiment.start
     everyone = with_constants(pa.concat_tables(facts), day=day)
     tables = {
-        "experiments": no_rows("experiment", "owner", "start_date", "end_date", "control"),
-        "variants": no_rows("experiment", "variant", "weight"),
         "assignments": with_constants(assignments, experiment=experiment.name, assigned_at=day),
         "activity": everyone,
     }

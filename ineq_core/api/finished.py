@@ -51,7 +51,7 @@ def declare(
             f"{listing(shares) or 'none'}."
         )
     day = date.today()
-    row = dict.fromkeys(["owner", "description", "segment", "valid_from"]) | {
+    row = dict.fromkeys(["owner", "description", "assigned_from", "segment", "valid_from"]) | {
         "experiment": name,
         "start_date": str(day),
         "end_date": str(day),

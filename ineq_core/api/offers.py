@@ -8,13 +8,13 @@ import pyarrow as pa
 
 from ineq_core.api.inputs import Data, Settings, open_table, several, title
 from ineq_core.api.result import Result
+from ineq_core.api.unit_fairness import audit_units
 from ineq_core.config import parse_project
 from ineq_core.errors import InputError
 from ineq_core.reading import cells
 from ineq_core.reading.formats import FileOptions
 from ineq_core.reading.numbers import holds_numbers, numbers, yes_or_no
 from ineq_core.reading.table import Column
-from ineq_core.steps.unit_fairness import audit_units
 from ineq_core.warehouse.duckdb import DuckDBEngine
 from ineq_core.warehouse.sources import Attribute
 
@@ -61,7 +61,6 @@ def fairness(
     groups = {column.name: _groups(column) for column in map(table.column, names)}
     project = parse_project(
         {
-            "metrics": {"unused": {"source": "units", "value": "0"}},
             "attributes": list(groups),
             "fairness": dict(settings or {}),
             "thresholds": dict(thresholds or {}),
@@ -85,11 +84,11 @@ def fairness(
         rows = rows.append_column("weight", _weights(table.column(weight)))
 
     with DuckDBEngine(project, {}) as engine:
-        units = engine.load(rows)
+        units = engine.load("units", rows)
         if weight:
             units = engine.relation(f"select *, unnest(range(weight)) as copy from {units.text}")
         indices = audit_units(engine, units, attributes, list(columns))
-    indices = indices.assign(as_of=date.today(), experiment=title(data), window_rule="calendar")
+    indices = indices.assign(as_of=date.today(), experiment=title(data))
     indices = indices[list(dict.fromkeys(["as_of", "experiment", *indices.columns]))]
     return Result(title(data), fairness=indices, notes=tuple(table.notes))
 

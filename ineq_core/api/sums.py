@@ -5,7 +5,6 @@ from functools import reduce
 from operator import add
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from ineq_core.api.finished import as_label, conclude, declare
@@ -66,19 +65,8 @@ def compare_sums(
         for slot in design.slots
     )
     table = table.groupby("arm", as_index=False).sum().assign(stratum=0, **series)
-    site = dict.fromkeys(SUM_NAMES, np.nan)
-    if rest is not None:
-        site = vars(reduce(add, arms.values(), rest))
-    health = {"negative": 0.0, "invalid": 0.0, "error": None, "cap": np.nan, "repeated": 0.0}
-    health |= {"listed": site["n"], "site_faulty": 0.0}
-    totals = Totals(
-        [design],
-        table[["experiment_no", "stratum", "arm", "n"]].astype(int).assign(moved=0),
-        table,
-        pd.DataFrame([series | health | {f"site_{n}": float(total) for n, total in site.items()}]),
-        pd.DataFrame([{"metric": metric, "day": experiment.start, "logged": 1, "complete": 1}]),
-        {},
-    )
+    site = None if rest is None else pd.DataFrame([vars(reduce(add, arms.values(), rest)) | series])
+    totals = Totals.of_sums([design], table, site)
     return conclude(totals, project, [], weighted=weights is not None, identified=False)
 
 

@@ -36,6 +36,8 @@ def rules(thresholds: Thresholds) -> list[Rule]:
         Rule("crossovers", "warning", highest=thresholds.crossovers_warning),
         Rule("crossovers", "blocking", highest=thresholds.crossovers_blocking),
         Rule("undeclared_variants", "warning"),
+        Rule("early_assignments", "warning"),
+        Rule("entry_balance", "warning", thresholds.entry_balance_p, None),
         Rule("null_ids", "warning"),
         Rule("invalid_values", "warning"),
         Rule("assignments", "source", 1, None),
@@ -74,8 +76,21 @@ def run_checks(totals: Totals, project: Project, validate: Validator) -> pd.Data
         else:
             severity[outcome] = rule.severity
     severity[checks["observed"].isna()] = "error"
-    p_value = checks["observed"].where(checks["check_name"] == "sample_ratio")
+    p_value = checks["observed"].where(checks["check_name"].isin(("sample_ratio", "entry_balance")))
+    _add_daily_splits(checks, severity, totals, project.thresholds)
     return checks.assign(p_value=p_value, passed=severity.isna(), severity=severity)
+
+
+def _add_daily_splits(
+    checks: pd.DataFrame, severity: pd.Series, totals: Totals, thresholds: Thresholds
+) -> None:
+    """Tells of each sample-ratio mismatch on which day the split went wrong."""
+    whole = checks["check_name"].eq("sample_ratio") & checks["segment"].eq(ALL)
+    if (enrolment := totals.enrolment) is not None:
+        for row, number in checks.loc[whole & severity.eq("blocking"), "experiment_no"].items():
+            daily = enrolment[enrolment["experiment_no"].eq(number) & enrolment["arm"].ge(0)]
+            days = sample_ratio.by_day(totals.designs[number], daily, thresholds)
+            checks.loc[row, "detail"] += f" {days}"
 
 
 def _could_not_run(error: Exception) -> str:
@@ -86,7 +101,8 @@ Measured = Iterator[tuple[str, str, float, str]]
 
 
 def _measure(totals: Totals, project: Project) -> pd.DataFrame:
-    days, faults = SourceDays(totals.days), metric_faults(totals)
+    days, faults = SourceDays.of(totals), metric_faults(totals)
+    windows = {project.window, *map(project.window_of, project.metrics)}
     invalid = (
         faults.drop_duplicates(["experiment_no", "metric"])
         .groupby("experiment_no")["fault"]
@@ -102,7 +118,12 @@ def _measure(totals: Totals, project: Project) -> pd.DataFrame:
             return
         yield ALL, "metadata", 0, "Its dates, control, traffic and weights are usable."
         yield from _log(design, units[rows_of.get(experiment_no, [])], project.thresholds)
-        yield from _metrics(design, days, list(project.metrics), invalid.get(experiment_no, []))
+        if design.slots:
+            faults = invalid.get(experiment_no, [])
+            yield _problems("invalid_values", faults, "{}", "All totals are usable.", separator=" ")
+        if days:
+            yield from _entry(design, "exposure" in windows)
+            yield from _metrics(design, days, list(project.metrics))
         if experiment_no in site and not math.isnan(site[experiment_no]["listed"]):
             yield from _site(**site[experiment_no], conflicts=totals.conflicts)
 
@@ -149,15 +170,43 @@ def _log(design: Design, units: np.ndarray, thresholds: Thresholds) -> Measured:
         yield ALL, "undeclared_variants", sum(each.complete for each in design.undeclared), detail
 
 
-def _metrics(design: Design, days: SourceDays, metrics: list[str], invalid: list[str]) -> Measured:
+def _entry(design: Design, from_exposure: bool) -> Measured:
+    experiment, too_early, found = design.experiment, design.too_early_rows, []
+    if too_early:
+        before = f"from before {experiment.assigned_from}"
+        found.append(f"Left out: {counted(too_early, 'assignment row')} {before}.")
+        if experiment.first_start:
+            found.append("An earlier run had the same name.")
+        elif too_early > sum(slot.label.logged for slot in design.slots):
+            found.append(
+                "That is most of its log. If they are this run's, set assigned_from in "
+                "`experiments` to the day on which they begin."
+            )
+    if overridden := design.overridden_units:
+        found.append(
+            f"For {counted(overridden, 'unit')}, an assignment from {experiment.start} on "
+            "overrides an earlier one in another arm."
+        )
+    detail = " ".join(found) or "No assignment is left out for coming before the start."
+    yield ALL, "early_assignments", too_early + overridden, detail
+    if from_exposure and design.slots:
+        p_value, failure = design.balance or (1.0, None)
+        detail = "The arms entered alike." if design.balance else "All entered on the first day."
+        if failure:
+            detail = (
+                f"{failure} So every unit is counted over the calendar window. "
+                "To count from exposure, log all arms at the same point."
+            )
+        yield ALL, "entry_balance", p_value, detail
+
+
+def _metrics(design: Design, days: SourceDays, metrics: list[str]) -> Measured:
     window = design.experiment.window
     health = {metric: days.health(metric, window) for metric in metrics}
     lacking = {"`assignments` (id or time)": design.incomplete_rows}
     lacking |= {f"the source of {metric}": each.without_id for metric, each in health.items()}
     found = [f"{count:,} in {source}" for source, count in lacking.items() if count]
     yield _problems("null_ids", found, "Rows with no unit_id are left out: {}.", "No id is NULL.")
-    if design.slots:
-        yield _problems("invalid_values", invalid, "{}", "All totals are usable.", separator=" ")
     yield _problems(
         "empty_sources",
         [metric for metric, each in health.items() if not each.newest],

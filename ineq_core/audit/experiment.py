@@ -9,6 +9,7 @@ from pydantic import BaseModel
 
 ALL = "(all)"
 MISSING = "(missing)"
+EARLIEST = date(1900, 1, 1)
 
 
 class Window(NamedTuple):
@@ -23,6 +24,10 @@ class Window(NamedTuple):
     def closes(self) -> date:
         return self.last + timedelta(days=1)
 
+    @property
+    def dates(self) -> list[date]:
+        return [self.first + timedelta(number) for number in range(self.days)]
+
 
 class Weight(NamedTuple):
     segment: str | None
@@ -36,6 +41,10 @@ class Experiment(BaseModel, frozen=True):
     as_of: date
     start: date
     end: date | None = None
+    assigned_from: date = EARLIEST
+    """The first day whose assignments count."""
+    first_start: date | None = None
+    """For a restart, when the first run of its name began."""
     owner: str | None = None
     description: str | None = None
     traffic: float = 1.0

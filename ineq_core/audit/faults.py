@@ -3,7 +3,7 @@
 from bisect import bisect_left, bisect_right
 from datetime import date
 from itertools import accumulate
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import pandas as pd
 
@@ -24,6 +24,10 @@ class SourceDays:
             metric: (rows["day"].tolist(), [0, *accumulate(rows["logged"] - rows["complete"])])
             for metric, rows in days.sort_values("day").groupby("metric")
         }
+
+    @classmethod
+    def of(cls, totals: Totals) -> Self | None:
+        return None if totals.days is None else cls(totals.days)
 
     def health(self, metric: str, window: Window) -> Health:
         days, without_id = self._metrics.get(metric, ([], [0]))

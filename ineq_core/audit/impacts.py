@@ -6,12 +6,12 @@ import numpy as np
 import pandas as pd
 
 from ineq_core.audit.comparisons import COMPARISON, compared_strata, comparisons, scopes
-from ineq_core.audit.obstacles import obstacles
-from ineq_core.audit.totals import Totals
-from ineq_core.config import Project
+from ineq_core.audit.obstacles import Figures, obstacles
+from ineq_core.audit.totals import ARM, Totals
+from ineq_core.config import Project, Series
 from ineq_core.errors import counted, listing
 from ineq_core.stats import contrast
-from ineq_core.stats.sums import SUM_NAMES, Floats, PowerSums
+from ineq_core.stats.sums import CROSS_NAMES, CrossSums, Floats, PowerSums
 
 _SERIES = ["experiment_no", "metric", "epsilon"]
 
@@ -21,19 +21,57 @@ def estimate(totals: Totals, project: Project) -> pd.DataFrame:
 
     `obstacle` and `sitewide_obstacle` say why a row can get no verdict; `note` qualifies it.
     """
-    strata = compared_strata(totals.designs, totals.units)
+    alike = defaultdict(list)
+    for series in project.series:
+        days = project.metrics[series.metric].days
+        alike[days, days and project.window_of(series.metric)].append(series)
+    parts = [_estimate(totals, project, series, days) for (days, _), series in alike.items()]
+    order = {series: place for place, series in enumerate(project.series)}
+    rows = pd.concat(parts).rename_axis("comparison").replace([np.inf, -np.inf], np.nan)
+    places = [order[series] for series in map(Series, rows["metric"], rows["epsilon"])]
+    return rows.iloc[np.lexsort([places, rows.index])].reset_index(drop=True)
+
+
+def _estimate(
+    totals: Totals, project: Project, series: list[Series], days: int | None
+) -> pd.DataFrame:
+    """The rows of series that count the same units, indexed by their comparison."""
+    designs, units = totals.designs, totals.units
+    if days:
+        units = totals.sums.merge(pd.DataFrame(series[:1]))[[*ARM, "n"]].astype(int)
+        units = units[units["n"] > 0]
+    strata = compared_strata(designs, units)
     rows = (
-        _with_counts(comparisons(totals.designs), strata, totals)
-        .merge(pd.DataFrame(project.series), how="cross")
+        _with_counts(comparisons(designs), strata, totals)
+        .reset_index(names="comparison")
+        .merge(pd.DataFrame(series), how="cross")
         .merge(totals.series, how="left", on=_SERIES)
         .merge(_analysed(totals), how="left", on=[*_SERIES, "segment"])
     )
-    traffic = np.array([design.experiment.traffic for design in totals.designs])
-    rows["traffic"] = traffic[rows["experiment_no"]]
-    rows["window_rule"] = "calendar"
-    rows = rows.join(_numbers(rows, strata[strata["usable"]], totals.sums))
-    rows = obstacles(rows, totals, project.thresholds)
-    return rows.replace([np.inf, -np.inf], np.nan)
+    rows["traffic"] = np.array([each.experiment.traffic for each in designs])[rows["experiment_no"]]
+    rows = _with_rules(rows, totals, project, days)
+    figures = _figures(rows, strata[strata["usable"]], totals)
+    rows = obstacles(rows, figures, totals, project.thresholds, days)
+    return rows.set_index("comparison")
+
+
+def _with_rules(
+    rows: pd.DataFrame, totals: Totals, project: Project, days: int | None
+) -> pd.DataFrame:
+    """Adds the rule that each row counted by, and a note where that is not the plain one."""
+    settings = [project.window_of(metric) for metric in rows["metric"]]
+    rules, notes = [], []
+    for number, setting, note in zip(rows["experiment_no"], settings, rows["note"], strict=True):
+        rules.append(rule := totals.designs[number].rule(setting))
+        parts = [
+            note,
+            days and f"A unit counts for its first {counted(days, 'day')}, once it has had them.",
+            rule != setting and "Counted over the calendar window: the arms entered differently.",
+        ]
+        notes.append(" ".join(part for part in parts if isinstance(part, str)) or None)
+    return rows.assign(
+        window_rule=pd.Series(rules, dtype=object), note=pd.Series(notes, dtype=object)
+    )
 
 
 def _with_counts(rows: pd.DataFrame, strata: pd.DataFrame, totals: Totals) -> pd.DataFrame:
@@ -69,40 +107,49 @@ def _with_counts(rows: pd.DataFrame, strata: pd.DataFrame, totals: Totals) -> pd
 
 
 def _analysed(totals: Totals) -> pd.DataFrame:
-    """The sums over all arms of each scope, which the rest of the site is the remainder of."""
+    """The sums over all arms of each scope. The rest of the site is what the calendar's leave."""
     sums = totals.sums.merge(scopes(totals.designs), on=["experiment_no", "stratum"])
-    by_scope = sums.groupby([*_SERIES, "segment"])[["n", "active", "x", "y"]].sum()
-    return by_scope.add_prefix("analysed_").reset_index()
+    names = ["n", "active", "calendar_n", "calendar_x", "calendar_y"]
+    return sums.groupby([*_SERIES, "segment"])[names].sum().add_prefix("analysed_").reset_index()
 
 
-def _numbers(rows: pd.DataFrame, usable: pd.DataFrame, sums: pd.DataFrame) -> pd.DataFrame:
-    keys = [*_SERIES, "stratum"]
-    control = sums.loc[sums["arm"] == 0, [*keys, *SUM_NAMES]]
+def _figures(rows: pd.DataFrame, usable: pd.DataFrame, totals: Totals) -> Figures:
+    keys, sums = [*_SERIES, "stratum"], totals.sums
+    enrolled = totals.units.groupby(ARM[:2], as_index=False).agg(enrolled=("n", "sum"))
     paired = (
         rows[[*COMPARISON, "metric", "epsilon"]]
         .reset_index(names="row")
-        .merge(usable[[*COMPARISON, "stratum", "units"]], on=COMPARISON)
-        .merge(control, on=keys)
+        .merge(usable[[*COMPARISON, "stratum", "units"]].merge(enrolled), on=COMPARISON)
+        .merge(sums[sums["arm"] == 0].drop(columns="arm"), on=keys)
         .merge(sums, on=[*keys, "arm"], suffixes=("_c", "_t"))
     )
     estimable, comparison = np.unique(paired["row"].to_numpy(int), return_inverse=True)
-    strata = contrast.Strata(
-        comparison,
-        paired["units"].to_numpy(float),
-        PowerSums.from_columns(paired, "_c"),
-        PowerSums.from_columns(paired, "_t"),
+    strata, calendar = (
+        contrast.Strata(
+            comparison,
+            paired[units].to_numpy(float),
+            PowerSums.from_columns(paired, naming + "_c"),
+            PowerSums.from_columns(paired, naming + "_t"),
+        )
+        for units, naming in (("units", "{}"), ("enrolled", "calendar_{}"))
     )
+    cross = CrossSums(*(paired[f"{name}_c"].to_numpy(float) for name in CROSS_NAMES))
+    some = rows.iloc[estimable]
+    epsilon, arms = some["epsilon"].to_numpy(float), (strata.control, strata.treatment)
+    sizes = {
+        "fewest_active": np.minimum(*(strata.total(arm.active) for arm in arms)),
+        "zeros": np.add(*(strata.total(arm.n - arm.active) for arm in arms)),
+    }
     with np.errstate(all="ignore"):
-        numbers = _within(strata, rows["epsilon"].to_numpy(float)[estimable])
-        numbers |= _sitewide(strata, rows.iloc[estimable])
-    return pd.DataFrame(numbers, index=estimable)
+        means = _means(strata)
+        index = _index(strata, epsilon, means)
+        sitewide = _sitewide(contrast.rollout(strata, epsilon, _site(some, calendar, cross)))
+    tables = (pd.DataFrame(each, estimable) for each in (sizes, means, index, sitewide))
+    return Figures(*(table.reindex(rows.index) for table in tables))
 
 
-def _within(strata: contrast.Strata, epsilon: Floats) -> dict[str, Floats]:
-    index, lift = contrast.inequality(strata, epsilon), contrast.lift(strata)
-    arms = strata.control, strata.treatment
-    active = [strata.mean(arm.active, arm.n) for arm in arms]
-    from_activity = contrast.delta_from_activity(index, active[0], active[1], epsilon)
+def _means(strata: contrast.Strata) -> dict[str, Floats]:
+    lift = contrast.lift(strata)
     return {
         "mean_control": lift.control,
         "mean_treatment": lift.treatment,
@@ -112,33 +159,44 @@ def _within(strata: contrast.Strata, epsilon: Floats) -> dict[str, Floats]:
         "lift_p_value": contrast.two_sided_p(
             lift.treatment - lift.control, np.sqrt(lift.variance_control + lift.variance_treatment)
         ),
-        "active_share_control": active[0],
-        "active_share_treatment": active[1],
-        "fewest_active": np.minimum(*(strata.total(arm.active) for arm in arms)),
-        "zeros": sum(strata.total(arm.n - arm.active) for arm in arms),  # type: ignore[dict-item]
+        "active_share_control": strata.mean(strata.control.active, strata.control.n),
+        "active_share_treatment": strata.mean(strata.treatment.active, strata.treatment.n),
+    }
+
+
+def _index(strata: contrast.Strata, epsilon: Floats, means: dict[str, Floats]) -> dict[str, Floats]:
+    index = contrast.inequality(strata, epsilon)
+    from_activity = contrast.delta_from_activity(
+        index, means["active_share_control"], means["active_share_treatment"], epsilon
+    )
+    return {
         "atkinson_control": index.control,
         "atkinson_treatment": index.treatment,
         "variance_control": index.variance_control,
         "variance_treatment": index.variance_treatment,
-        "equivalent_control": lift.control * (1 - index.control),
-        "equivalent_treatment": lift.treatment * (1 - index.treatment),
+        "equivalent_control": means["mean_control"] * (1 - index.control),
+        "equivalent_treatment": means["mean_treatment"] * (1 - index.treatment),
         "delta_from_activity": from_activity,
         "delta_among_active": index.delta - from_activity,
         **_inference(index, ""),
     }
 
 
-def _sitewide(strata: contrast.Strata, rows: pd.DataFrame) -> dict[str, Floats]:
+def _site(rows: pd.DataFrame, calendar: contrast.Strata, cross: CrossSums) -> contrast.Population:
     rest_n, *rest_sums = (
-        (rows[f"site_{name}"] - rows[f"analysed_{name}"]).to_numpy(float) for name in "nxy"
+        (rows[f"site_{name}"] - rows[f"analysed_calendar_{name}"]).to_numpy(float) for name in "nxy"
     )
-    population = contrast.Population(
-        rows["analysed_n"].to_numpy(float),
+    return contrast.Population(
+        calendar,
+        cross,
+        rows["analysed_calendar_n"].to_numpy(float),
         rows["traffic"].to_numpy(float),
         rest_n,
         np.where(rest_n == 0, 0.0, rest_sums),
     )
-    index = contrast.inequality(strata, rows["epsilon"].to_numpy(float), population)
+
+
+def _sitewide(index: contrast.Estimate) -> dict[str, Floats]:
     return {
         "sitewide_atkinson_control": index.control,
         "sitewide_atkinson_treatment": index.treatment,

@@ -4,18 +4,35 @@ import math
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from datetime import date, timedelta
+from typing import NamedTuple
 
-from ineq_core.audit.experiment import ALL, MISSING, Experiment, Weight, declared_name, plain
+from ineq_core.audit.experiment import (
+    ALL,
+    EARLIEST,
+    MISSING,
+    Experiment,
+    Weight,
+    declared_name,
+    plain,
+)
 from ineq_core.errors import suggestion
 
 MAX_VARIANTS = 256
 MAX_RAMPS = 1000
+# Lists of units are often drawn ahead of the start.
+DAYS_AHEAD = 7
 
 Row = Mapping[str, str | None]
 
 
 class _Unusable(Exception):
     pass
+
+
+class _Run(NamedTuple):
+    first: date
+    last: date
+    rows: list[Row]
 
 
 class Catalogue:
@@ -32,23 +49,32 @@ class Catalogue:
             self.experiment(name, as_of)
             for name in self.names
             if any(
-                first <= as_of and last >= as_of - timedelta(late_days)
-                for first, last in map(_span, self._experiments[name])
+                run.first <= as_of and run.last >= as_of - timedelta(late_days)
+                for run in self._runs(name)
             )
         ]
 
     def ended(self, first: date, last: date) -> list[Experiment]:
-        """Those that ended in this range, each as of its end, the earliest first."""
-        ends = {
-            name: max(_span(row)[1] for row in rows) for name, rows in self._experiments.items()
-        }
-        found = sorted((end, name) for name, end in ends.items() if first <= end <= last)
-        return [self.experiment(name, end) for end, name in found]
+        """The runs that ended in this range, each as of its end, the earliest first."""
+        ends = ((run.last, name) for name in self.names for run in self._runs(name))
+        return [self.experiment(name, end) for end, name in sorted(ends) if first <= end <= last]
+
+    def _runs(self, name: str) -> list[_Run]:
+        """Rows with separate dates are restarts. Those that overlap can only be one run."""
+        runs: list[_Run] = []
+        for row in sorted(self._experiments[name], key=lambda row: (_span(row), str(row))):
+            first, last = _span(row)
+            if runs and first <= runs[-1].last:
+                runs[-1] = _Run(runs[-1].first, max(last, runs[-1].last), [*runs[-1].rows, row])
+            else:
+                runs.append(_Run(first, last, [row]))
+        return runs
 
     def experiment(self, name: str, as_of: date) -> Experiment:
-        rows = sorted(self._experiments[name], key=str)
+        """Its newest run that has started by this day, or else its first."""
+        runs = self._runs(name)
+        *earlier, (first, last, rows) = [run for run in runs if run.first <= as_of] or runs[:1]
         row = rows[0]
-        first, last = _span(row)
         names = sorted({variant["variant"] or "" for variant in self._variants[name]} - {""})
         control = declared_name(row["control"] or "", names)
         draft = Experiment(
@@ -63,7 +89,13 @@ class Catalogue:
         try:
             _check_rows(rows, names, control)
             weights = _weights(self._variants[name], draft.variants)
-            return draft.model_copy(update={"traffic": _traffic(row), "weights": weights})
+            found = {
+                "traffic": _traffic(row),
+                "weights": weights,
+                "assigned_from": _assigned_from(row, draft, earlier),
+                "first_start": max(earlier[0].first, EARLIEST) if earlier else None,
+            }
+            return draft.model_copy(update=found)
         except _Unusable as problem:
             variants = draft.variants if 1 < len(draft.variants) <= MAX_VARIANTS else [MISSING] * 2
             return draft.model_copy(update={"problem": str(problem), "variants": variants})
@@ -111,15 +143,17 @@ def _check_rows(rows: list[Row], names: list[str], control: str | None) -> None:
     row = rows[0]
     if not row["experiment"]:
         raise _Unusable("A row of `experiments` has no name. Name it or remove it.")
-    design = "start_date", "end_date", "control", "traffic"
+    design = "start_date", "end_date", "control", "traffic", "assigned_from"
     if differing := [column for column in design if any(r[column] != row[column] for r in rows)]:
         raise _Unusable(
             f"`experiments` has {len(rows)} rows for it, which differ in {', '.join(differing)}. "
-            "Keep one."
+            "Keep one; or, for a restart, end each run before the next starts."
         )
     start, end = _day(row, "start_date"), _day(row, "end_date")
     if start is None:
         raise _Unusable("start_date is empty. Fill it in, or leave drafts out of `experiments`.")
+    if start < EARLIEST:
+        raise _Unusable(f"start_date {start} is before {EARLIEST}. Correct it.")
     if end and end < start:
         raise _Unusable(f"end_date {end} is before start_date {start}. Correct one of them.")
     if not 2 <= len(names) <= MAX_VARIANTS:
@@ -129,6 +163,13 @@ def _check_rows(rows: list[Row], names: list[str], control: str | None) -> None:
     if control is None:
         given = row["control"] or ""
         raise _Unusable(f"Its control, '{given}', is not in `variants`. {suggestion(given, names)}")
+
+
+def _assigned_from(row: Row, experiment: Experiment, earlier: list[_Run]) -> date:
+    day = _day(row, "assigned_from") or experiment.start - timedelta(DAYS_AHEAD)
+    if experiment.end and day > experiment.end:
+        raise _Unusable(f"assigned_from {day} is after end_date {experiment.end}. Correct it.")
+    return max(day, EARLIEST, *(run.last + timedelta(1) for run in earlier))
 
 
 def _traffic(row: Row) -> float:

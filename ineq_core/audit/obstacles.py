@@ -1,6 +1,7 @@
 """Why an impact can get no verdict. Numbers that would mislead are removed; the others stay."""
 
 from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -10,10 +11,14 @@ from ineq_core.audit.totals import Totals
 from ineq_core.config import Thresholds
 from ineq_core.errors import counted
 
-_MEANS = r"^(mean_|lift|active_share_)"
-_SITEWIDE = r"^sitewide_"
-_INDEX = rf"^(atkinson_|variance_|equivalent_|delta|std_error|ci_|p_value|worth)|{_SITEWIDE}"
-_ALL = f"{_MEANS}|{_INDEX}"
+
+class Figures(NamedTuple):
+    """The numbers of some impacts, in the groups in which they stand or fall together."""
+
+    sizes: pd.DataFrame
+    means: pd.DataFrame
+    within: pd.DataFrame
+    sitewide: pd.DataFrame
 
 
 class _Reasons:
@@ -24,36 +29,49 @@ class _Reasons:
         self.text = pd.Series(None, index=rows.index, dtype=object)
 
     def add(
-        self, where: pd.Series, reason: str | Callable[[pd.DataFrame], object], erase: str = ""
+        self,
+        where: pd.Series,
+        reason: str | Callable[[pd.DataFrame], object],
+        *erased: pd.DataFrame,
     ) -> None:
         new = where & self.text.isna()
         if new.any():
             self.text[new] = reason if isinstance(reason, str) else reason(self.rows[new])
-        if erase and where.any():
-            self.rows.loc[where, self.rows.filter(regex=erase).columns] = np.nan
+        if where.any():
+            self.rows.loc[where, [name for figures in erased for name in figures]] = np.nan
 
 
-def obstacles(rows: pd.DataFrame, totals: Totals, thresholds: Thresholds) -> pd.DataFrame:
-    within = _within(rows, totals, thresholds)
-    return rows.assign(obstacle=within, sitewide_obstacle=within.fillna(_sitewide(rows)))
+def obstacles(
+    rows: pd.DataFrame, figures: Figures, totals: Totals, thresholds: Thresholds, days: int | None
+) -> pd.DataFrame:
+    """The rows with their figures, their `obstacle` and their `sitewide_obstacle`."""
+    rows = pd.concat([rows, *figures], axis=1)
+    within = _within(rows, figures, totals, thresholds, days)
+    sitewide = _sitewide(rows, figures.sitewide)
+    return rows.assign(obstacle=within, sitewide_obstacle=within.fillna(sitewide))
 
 
-def _within(rows: pd.DataFrame, totals: Totals, thresholds: Thresholds) -> pd.Series:
-    reasons = _Reasons(rows)
+def _within(
+    rows: pd.DataFrame, figures: Figures, totals: Totals, thresholds: Thresholds, days: int | None
+) -> pd.Series:
+    reasons, indices = _Reasons(rows), (figures.within, figures.sitewide)
     keys = ["experiment_no", "metric", "epsilon"]
     faults = rows[keys].merge(metric_faults(totals), how="left", on=keys)["fault"]
     reasons.add(rows["analysed_n"].isna(), "No data: no unit is analysed.")
-    reasons.add(faults.notna(), lambda some: faults[some.index], _ALL)
-    days = SourceDays(totals.days)
+    reasons.add(faults.notna(), lambda some: faults[some.index], figures.means, *indices)
+    if days:
+        reasons.add(rows["analysed_n"] == 0, f"Too early: no unit has had {counted(days, 'day')}.")
+    loaded = SourceDays.of(totals)
     reasons.add(
         rows["analysed_active"] == 0,
         lambda some: [
             "All totals are zero, so there is no distribution to compare."
-            if days.health(metric, totals.designs[experiment_no].experiment.window).newest
+            if not loaded
+            or loaded.health(metric, totals.designs[experiment_no].experiment.window).newest
             else "No data: the metric's source has no rows in the window."
             for experiment_no, metric in zip(some["experiment_no"], some["metric"], strict=True)
         ],
-        _INDEX,
+        *indices,
     )
     reasons.add(rows["zeros"].isna(), "No stratum has at least 2 units in both arms.")
     reasons.add(
@@ -63,7 +81,7 @@ def _within(rows: pd.DataFrame, totals: Totals, thresholds: Thresholds) -> pd.Se
             "positive values. Use an epsilon below 1."
             for zeros in some["zeros"]
         ],
-        _INDEX,
+        *indices,
     )
     reasons.add(
         (rows[["n_control", "n_treatment"]].min(axis=1) < thresholds.min_units)
@@ -78,30 +96,34 @@ def _within(rows: pd.DataFrame, totals: Totals, thresholds: Thresholds) -> pd.Se
     return reasons.text
 
 
-def _sitewide(rows: pd.DataFrame) -> pd.Series:
+def _sitewide(rows: pd.DataFrame, figures: pd.DataFrame) -> pd.Series:
     reasons = _Reasons(rows)
-    reasons.add(rows["listed"].isna(), "Site-wide impact needs the `units` source.", _SITEWIDE)
-    reasons.add(rows["listed"] == 0, "No data: `units` is empty.", _SITEWIDE)
+    reasons.add(rows["listed"].isna(), "Site-wide impact needs the `units` source.", figures)
+    reasons.add(rows["listed"] == 0, "No data: `units` is empty.", figures)
     reasons.add(
         rows["site_faulty"] > 0,
         lambda some: [
             f"The total is negative or unusable for {counted(count, 'unit')} of the site."
             for count in some["site_faulty"]
         ],
-        _SITEWIDE,
+        figures,
     )
     reasons.add(
         (rows["epsilon"] >= 1) & (rows["site_active"] < rows["site_n"]),
         "The site has totals of zero, and epsilon of 1 or more needs positive values.",
-        _SITEWIDE,
+        figures,
     )
     # Enrolment is random, so the targeted units may seem a little more than the site holds.
     most_enrolled = rows["site_n"] * rows["traffic"]
-    index = rows["sitewide_atkinson_treatment"]
     reasons.add(
-        (rows["analysed_n"] > 1.05 * most_enrolled + 5 * np.sqrt(most_enrolled))
-        | (rows["traffic"].lt(1) & rows["delta"].notna() & ~index.between(0, 1)),
+        rows["analysed_calendar_n"] > 1.05 * most_enrolled + 5 * np.sqrt(most_enrolled),
         "Scaled up by `traffic`, the experiment exceeds the site. Check traffic and `units`.",
-        _SITEWIDE,
+        figures,
+    )
+    reasons.add(
+        rows["delta"].notna() & ~rows["sitewide_atkinson_treatment"].between(0, 1),
+        "Carried over to the site, the effect gives an index outside 0 to 1. Check traffic and "
+        "`units`; if they are right, the experiment has too few units for this figure.",
+        figures,
     )
     return reasons.text

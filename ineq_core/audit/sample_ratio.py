@@ -56,9 +56,9 @@ def test(
 
 
 def by_day(design: Design, daily: pd.DataFrame, thresholds: Thresholds) -> str:
-    """How the worst stratum's split went by day. `daily` has stratum, day, arm and units."""
+    """How the worst stratum's split went by day. `daily` is its enrolment."""
     arms = range(len(design.experiment.variants))
-    table = daily.pivot_table("units", ["stratum", "day"], "arm", "sum", 0)
+    table = daily.pivot_table("n", ["stratum", "entry_day"], "arm", "sum", 0)
     table = table.reindex(columns=arms, fill_value=0).astype(float)
     p_values = {
         stratum: sample_ratio.p_value(row.to_numpy(), np.array(design.strata[stratum].shares))

@@ -7,6 +7,7 @@ from typing import NamedTuple, Self
 from pydantic import BaseModel
 
 from ineq_core.audit.experiment import ALL, MISSING, Experiment, declared_name, plain
+from ineq_core.config import WindowRule
 from ineq_core.errors import counted, listing
 
 MAX_SEGMENTS = 1000
@@ -46,6 +47,12 @@ class Slot(NamedTuple):
     stratum: int
 
 
+class EntryBalance(NamedTuple):
+    p_value: float
+    failure: str | None
+    """How the arms' entry days differ, if they do beyond chance."""
+
+
 class Design(BaseModel, frozen=True):
     """An experiment together with what its log holds."""
 
@@ -54,6 +61,24 @@ class Design(BaseModel, frozen=True):
     slots: list[Slot] = []
     undeclared: list[Label] = []
     incomplete_rows: int = 0
+    too_early_rows: int = 0
+    """From before `assigned_from`."""
+    number: int = 0
+    """Its `experiment_no` in the run that found it."""
+    units: int = 0
+    """Those that are analysed."""
+    overridden_units: int = 0
+    """Those that were in another arm before the start."""
+    balance: EntryBalance | None = None
+    """None if nobody entered after the first day."""
+
+    def rule(self, setting: WindowRule) -> WindowRule:
+        """Counting from exposure compares like with like only if the arms entered alike."""
+        return "calendar" if self.balance and self.balance.failure else setting
+
+    def counts_from_entry(self, setting: WindowRule) -> bool:
+        """Whether any unit's days are not the window's."""
+        return self.balance is not None and self.rule(setting) == "exposure"
 
     @property
     def segments(self) -> list[str]:

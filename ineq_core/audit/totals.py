@@ -1,10 +1,31 @@
 """What leaves the warehouse for an audit of inequality."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from itertools import product
+from typing import Self
 
+import numpy as np
 import pandas as pd
 
 from ineq_core.audit.strata import Design
+from ineq_core.stats.sums import CROSS_NAMES, SUM_NAMES
+
+ARM = ["experiment_no", "stratum", "arm"]
+CALENDAR_NAMES = [f"calendar_{name}" for name in SUM_NAMES]
+SITE_NAMES = ["n", "active", "x", "y", "faulty"]
+
+_KEY: dict[str, type] = {"experiment_no": int, "metric": str, "epsilon": float}
+SUMS = (
+    _KEY
+    | {"stratum": int, "arm": int}
+    | dict.fromkeys([*SUM_NAMES, *CALENDAR_NAMES, *CROSS_NAMES], float)
+)
+SERIES = (
+    _KEY
+    | dict.fromkeys(["negative", "invalid", "cap", "listed", "repeated"], float)
+    | {f"site_{name}": float for name in SITE_NAMES}
+    | {"error": object}
+)
 
 
 @dataclass(frozen=True)
@@ -17,7 +38,12 @@ class Totals:
     """experiment_no, stratum, arm, n, moved. Crossovers have the stratum and arm -1."""
 
     sums: pd.DataFrame
-    """experiment_no, metric, epsilon, stratum, arm and the power sums, for arms that have units."""
+    """A row for each series and each arm that has units, with the columns of SUMS:
+
+    - the power sums of the units that count, each from the day on which it begins to
+    - calendar_*: those of all the arm's units, over the whole window
+    - x_with_x and so on: see `stats.sums.CrossSums`
+    """
 
     series: pd.DataFrame
     """experiment_no, metric, epsilon, and:
@@ -28,8 +54,35 @@ class Totals:
     - listed, repeated: the units in `units` (missing without that source); those in it twice
     """
 
-    days: pd.DataFrame
+    enrolment: pd.DataFrame | None = None
+    """`units` by entry day. This and the rest are known only of sums made from sources."""
+
+    days: pd.DataFrame | None = None
     """metric, day, logged, complete: the rows of each metric's source, and those with an id."""
 
-    conflicts: dict[str, int]
+    conflicts: dict[str, int] = field(default_factory=dict)
     """For each attribute, the units whose rows in `units` disagree on it."""
+
+    @classmethod
+    def of_sums(cls, designs: list[Design], sums: pd.DataFrame, site: pd.DataFrame | None) -> Self:
+        """From power sums of usable values, made elsewhere. Those of `site` have no arm.
+
+        Unless `sums` has the calendar's too, all units are taken to have entered together.
+        """
+        if CALENDAR_NAMES[0] not in sums:
+            cross = [
+                sums[min(a + b, b + a)] - sums[a] * sums[b] / sums["n"]
+                for a, b in product("xy", "xy")
+            ]
+            sums = sums.assign(
+                **{f"calendar_{name}": sums[name] for name in SUM_NAMES},
+                **dict(zip(CROSS_NAMES, cross, strict=True)),
+            )
+        series = sums[list(_KEY)].drop_duplicates()
+        if site is not None:
+            totals = site.set_index(list(_KEY)).add_prefix("site_")
+            series = series.join(totals.assign(listed=totals["site_n"]), on=list(_KEY))
+        usable = dict.fromkeys(["negative", "invalid", "repeated", "site_faulty"], 0.0)
+        series = series.reindex(columns=list(SERIES), fill_value=np.nan).assign(**usable)
+        units = sums.drop_duplicates(ARM)[ARM].assign(n=sums["calendar_n"], moved=0).astype(int)
+        return cls(designs, units, sums, series)

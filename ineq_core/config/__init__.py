@@ -31,6 +31,7 @@ Epsilons = Annotated[
     BeforeValidator(lambda value: value if isinstance(value, list | tuple) else [value]),
     AfterValidator(lambda values: sorted(set(values))),
 ]
+WindowRule = Literal["exposure", "calendar"]
 Sql = Annotated[str, AfterValidator(lambda text: text.strip().rstrip(";")), Field(min_length=1)]
 
 
@@ -41,6 +42,8 @@ class Metric(Section):
     cap: float | None = Field(None, gt=0)
     cap_percentile: float | None = Field(None, ge=1, lt=100)
     negative_as_zero: bool = False
+    window: WindowRule | None = None
+    days: int | None = Field(None, ge=1, le=3660)
 
     @model_validator(mode="after")
     def _one_cap(self) -> Self:
@@ -69,6 +72,7 @@ class Thresholds(Section):
     min_active_units: int = Field(10, ge=1)
     min_group_units: int = Field(30, ge=2)
     sample_ratio_p: Share = 0.001
+    entry_balance_p: Share = 0.001
     crossovers_warning: Share = 0.01
     crossovers_blocking: Share = 0.10
 
@@ -88,7 +92,8 @@ class Series(NamedTuple):
 
 
 class Project(Section):
-    metrics: dict[str, Metric] = Field(min_length=1)
+    metrics: dict[str, Metric] = {}
+    window: WindowRule = "exposure"
     epsilon: Epsilons = [0.2]
     attributes: list[str] = []
     sources: SourceNames = SourceNames()
@@ -120,12 +125,19 @@ class Project(Section):
     def epsilons(self, metric: str) -> list[float]:
         return self.metrics[metric].epsilon or self.epsilon
 
+    def window_of(self, metric: str) -> WindowRule:
+        return self.metrics[metric].window or self.window
+
     @property
     def series(self) -> list[Series]:
         return [Series(name, epsilon) for name in self.metrics for epsilon in self.epsilons(name)]
 
     def yesterday(self) -> date:
         return datetime.now(self.timezone).date() - timedelta(days=1)
+
+
+class _ProjectFile(Project):
+    metrics: dict[str, Metric] = Field(min_length=1)
 
 
 class _UniqueKeyLoader(yaml.SafeLoader):
@@ -158,14 +170,16 @@ def load_project(given: Path | None = None) -> Project:
         ) from None
     except yaml.YAMLError as error:
         raise InputError(f"{path} is not valid YAML: {' '.join(str(error).split())}") from None
-    project = parse_project(settings or {}, origin=str(path))
+    project = parse_project(settings or {}, str(path), _ProjectFile)
     project._folder = path.resolve().parent
     return project
 
 
-def parse_project(settings: object, origin: str = "settings") -> Project:
+def parse_project(
+    settings: object, origin: str = "settings", kind: type[Project] = Project
+) -> Project:
     try:
-        return Project.model_validate(settings)
+        return kind.model_validate(settings)
     except ValidationError as error:
         # Values stay out of the message: a misplaced key may hold a password.
         problems = [

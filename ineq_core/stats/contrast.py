@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from scipy.special import ndtr, ndtri
 
 from ineq_core.stats import atkinson
-from ineq_core.stats.sums import Floats, PowerSums
+from ineq_core.stats.sums import CrossSums, Floats, PowerSums
 
 Z_95 = float(ndtri(0.975))
 
@@ -46,12 +46,16 @@ class Strata:
 
 
 class Population(NamedTuple):
-    """Whom a rollout is measured over. The default is the experiment's own units."""
+    """Whom a rollout is measured over, for a period that is the same for everyone."""
 
-    analysed: Floats | float = 1.0
-    traffic: Floats | float = 1.0
-    rest_n: Floats | float = 0.0
-    rest_sums: Floats | float = 0.0
+    calendar: Strata
+    """The compared strata over that period."""
+    cross: CrossSums
+    """Of control's own totals with its calendar ones, for each stratum."""
+    analysed: Floats
+    traffic: Floats
+    rest_n: Floats
+    rest_sums: Floats
     """Σx and Σy of the units that are not analysed, stacked."""
 
 
@@ -78,33 +82,74 @@ def two_sided_p(difference: Floats, std_error: Floats) -> Floats:
         return 2 * ndtr(-np.abs(difference / std_error))
 
 
-def inequality(strata: Strata, epsilon: Floats, population: Population | None = None) -> Estimate:
-    """The change in the index. Its variance is the larger of the arms' own and the pooled one."""
-    population = population or Population()
-    size = population.analysed + population.rest_n
-    analysed = population.analysed / size
-    targeted = analysed / population.traffic
+_Indices = tuple[Floats, Floats, Floats, Floats]
+"""The index without and with the treatment, and the variance that each arm adds to the change."""
 
-    def rollout(control: PowerSums, treatment: PowerSums) -> tuple[Floats, Floats, Floats, Floats]:
-        means = strata.means(control)
-        without = population.rest_sums / size + analysed * means
-        rolled_out = without + targeted * (strata.means(treatment) - means)
-        before, after = (atkinson.gradient(x, y, epsilon) for x, y in (without, rolled_out))
+
+def inequality(strata: Strata, epsilon: Floats) -> Estimate:
+    """The change in the index among the experiment's own units."""
+
+    def indices(control: PowerSums, treatment: PowerSums) -> _Indices:
+        before, after = strata.means(control), strata.means(treatment)
         return (
-            atkinson.index(without[0], without[1], epsilon),
-            atkinson.index(rolled_out[0], rolled_out[1], epsilon),
-            strata.variance(
-                control, (targeted - analysed) * after + analysed * before, strata.control.n
-            ),
-            strata.variance(treatment, targeted * after, strata.treatment.n),
+            atkinson.index(before[0], before[1], epsilon),
+            atkinson.index(after[0], after[1], epsilon),
+            strata.variance(control, _gradient(before, epsilon), strata.control.n),
+            strata.variance(treatment, _gradient(after, epsilon), strata.treatment.n),
         )
 
     both = strata.control + strata.treatment
     with np.errstate(all="ignore"):
-        control, treatment, *own = rollout(strata.control, strata.treatment)
-        _, _, *pooled = rollout(both, both)
-    std_error = np.sqrt(np.maximum(own[0] + own[1], pooled[0] + pooled[1]))
-    return Estimate(control, treatment, own[0], own[1], treatment - control, std_error)
+        return _estimate(indices(strata.control, strata.treatment), indices(both, both))
+
+
+def rollout(strata: Strata, epsilon: Floats, population: Population) -> Estimate:
+    """The change in the site's index, with the effect carried over to its period as a ratio."""
+    calendar, at = population.calendar, strata.comparison
+    size = population.analysed + population.rest_n
+    analysed = population.analysed / size
+    targeted = analysed / population.traffic
+
+    def indices(control: PowerSums, treatment: PowerSums, untreated: PowerSums) -> _Indices:
+        own, treated, level = (*map(strata.means, (control, treatment)), calendar.means(untreated))
+        # A ratio shifts a logarithm by a constant, whatever its level.
+        additive = np.stack([np.zeros_like(epsilon, bool), epsilon == 1]) | (own == 0)
+        scale, ratio = (np.where(additive, 1.0, each / own) for each in (level, treated))
+        without = population.rest_sums / size + analysed * level
+        rolled_out = without + targeted * scale * (treated - own)
+
+        before, after = _gradient(without, epsilon), _gradient(rolled_out, epsilon)
+        by_treated = targeted * scale * after
+        by_own = -by_treated * ratio
+        by_level = analysed * (after - before) + targeted * (ratio - 1) * after
+        of_own = strata.variance(control, by_own, strata.control.n)
+        of_level = calendar.variance(untreated, by_level, calendar.control.n)
+        weight = strata.share * calendar.share / (strata.control.n * calendar.control.n)
+        shared = strata.total(weight * population.cross.of(by_own[:, at], by_level[:, at]))
+        most = np.sqrt(of_own * of_level)  # any more is rounding
+        return (
+            atkinson.index(without[0], without[1], epsilon),
+            atkinson.index(rolled_out[0], rolled_out[1], epsilon),
+            np.maximum(of_own + of_level + 2 * shared.clip(-most, most), 0),
+            strata.variance(treatment, by_treated, strata.treatment.n),
+        )
+
+    both = strata.control + strata.treatment
+    with np.errstate(all="ignore"):
+        return _estimate(
+            indices(strata.control, strata.treatment, calendar.control),
+            indices(both, both, calendar.control + calendar.treatment),
+        )
+
+
+def _gradient(means: Floats, epsilon: Floats) -> Floats:
+    return atkinson.gradient(means[0], means[1], epsilon)
+
+
+def _estimate(own: _Indices, pooled: _Indices) -> Estimate:
+    """Its variance is the larger of the arms' own and the pooled one."""
+    std_error = np.sqrt(np.maximum(own[2] + own[3], pooled[2] + pooled[3]))
+    return Estimate(*own, own[1] - own[0], std_error)
 
 
 def lift(strata: Strata) -> Estimate:

@@ -1,12 +1,17 @@
 """Power sums: all that the Atkinson index and its variance need to know of a set of units."""
 
 from dataclasses import dataclass, fields
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 Floats = NDArray[np.float64]
+
+
+def powered(x: Floats, epsilon: float) -> Floats:
+    """The y of an x."""
+    return np.log(x) if epsilon == 1 else x ** (1 - epsilon)
 
 
 @dataclass(frozen=True)
@@ -29,14 +34,14 @@ class PowerSums:
     def of(cls, values: ArrayLike, epsilon: float) -> Self:
         """Sums along the last axis. The values must be valid for this epsilon."""
         x = np.asarray(values, dtype=float)
-        y = np.log(x) if epsilon == 1 else x ** (1 - epsilon)
+        y = powered(x, epsilon)
         products = (np.einsum("...i,...i->...", a, b) for a, b in ((x, x), (y, y), (x, y)))
         n = np.full(x.shape[:-1], x.shape[-1])[()]
         return cls(n, np.count_nonzero(x, axis=-1), x.sum(axis=-1), y.sum(axis=-1), *products)
 
     @classmethod
-    def from_columns(cls, table: Any, suffix: str = "") -> Self:
-        return cls(*(np.asarray(table[name + suffix], dtype=float) for name in SUM_NAMES))
+    def from_columns(cls, table: Any, naming: str = "{}") -> Self:
+        return cls(*(np.asarray(table[naming.format(name)], dtype=float) for name in SUM_NAMES))
 
     def __add__(self, other: Self) -> Self:
         return type(self)(*(getattr(self, name) + getattr(other, name) for name in SUM_NAMES))
@@ -49,4 +54,18 @@ class PowerSums:
         return np.where(variance < 1e-13 * square, 0.0, variance)
 
 
+class CrossSums(NamedTuple):
+    """Sums of the products of a unit's (x, y) with another such pair of its, both centred."""
+
+    x_with_x: Floats
+    x_with_y: Floats
+    y_with_x: Floats
+    y_with_y: Floats
+
+    def of(self, first: Floats, second: Floats) -> Floats:
+        """The same for a linear combination of each pair, given by its two slopes."""
+        return np.einsum("in,ijn,jn->n", first, np.reshape(self, (2, 2, -1)), second)
+
+
 SUM_NAMES = [field.name for field in fields(PowerSums)]
+CROSS_NAMES = list(CrossSums._fields)

@@ -17,8 +17,8 @@ progress = logging.getLogger("ineq.progress")
 
 
 class Backfilled(NamedTuple):
-    ends: dict[str, date]
-    """Every experiment that ended in the range."""
+    ends: list[tuple[str, date]]
+    """Every experiment that ended in the range; a restarted one, each time."""
     resumed: int
     """How many of them an interrupted backfill had done."""
 
@@ -40,7 +40,7 @@ def backfill(
         begin_backfill(connection, first, last, restart)
         waiting = still_to_audit(connection, project, ended)
     resumed = len(ended) - len(waiting)
-    # Experiments with the same window share its totals too, so they go side by side.
+    # Experiments that end together share their unit values too, so they go side by side.
     waiting.sort(key=lambda experiment: (experiment.as_of, experiment.start))
     for done in range(0, len(waiting), batch_size):
         batch = waiting[done : done + batch_size]
@@ -54,8 +54,11 @@ def backfill(
             batch[-1].as_of,
         )
         run = Run.begin(database, project, batch, whole_day=None, backfill=True)
-        run_steps(workspace, run.run_key)
-    dive_flagged(workspace, *{experiment.as_of for experiment in ended})
+        with workspace.sharing_warehouse() as sharing:
+            run_steps(sharing, run.run_key)
+            dive_flagged(sharing, *run.published_days(), run=run)
+    # An interrupted backfill may have published a batch, and not yet dived into it.
+    dive_flagged(workspace, *{each.as_of for each in ended if each not in waiting})
     with database.transaction() as connection:
         end_backfill(connection, first, last)
-    return Backfilled({experiment.name: experiment.as_of for experiment in ended}, resumed)
+    return Backfilled([(each.name, each.as_of) for each in ended], resumed)

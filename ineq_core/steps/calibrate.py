@@ -11,7 +11,7 @@ from ineq_core.stats.rerandomise import MAX_REPEATS
 from ineq_core.steps.workspace import Workspace
 from ineq_core.store.deep_dives import read_design, require_audit
 from ineq_core.warehouse.buckets import sum_buckets
-from ineq_core.warehouse.enrolment import enrolment
+from ineq_core.warehouse.entries import entries_of
 
 progress = logging.getLogger("ineq.progress")
 
@@ -47,7 +47,8 @@ def calibrate(
         with workspace.database.transaction(snapshot=True) as connection:
             day = require_audit(connection, experiment, as_of)
             design = read_design(connection, experiment, day)
-        if problem := design.experiment.problem:
+        if not design.slots:
+            problem = design.experiment.problem or "Its log was empty."
             raise InputError(f"'{experiment}' has no units to calibrate on. {problem}")
         last, days = design.experiment.window.last, days or design.experiment.window.days
     if not days <= last.toordinal() < date.max.toordinal():
@@ -56,19 +57,26 @@ def calibrate(
 
     with workspace.warehouse() as (engine, sources):
         if design:
-            whose, rows = f"of {experiment}", enrolment(engine, sources, {0: design})
+            whose, rows = f"of {experiment}", entries_of(engine, sources, {0: design}).analysed([0])
         elif sources.units:
             whose, rows = "in `units`", sources.units
         else:
             whose, rows = "in `assignments`", sources.assignments
         progress.info("Summing the units %s into random buckets", whose)
         joined_by = window.closes if rows is sources.units else None
-        population = engine.keep("calibrate/population", rows=rows, joined_by=joined_by, seed=seed)
-        units = int(engine.select("calibrate/count", population=population)["units"].iloc[0])
+        population = engine.keep(
+            "calibrate/population",
+            rows=rows,
+            entered=bool(design),
+            opens=window.first,
+            joined_by=joined_by,
+            seed=seed,
+        )
+        units = engine.count(population)
         if not units:
             raise InputError(f"There are no units {whose} by {last}. Check it, or --as-of.")
         plan = Plan.of(units, size, split, project.thresholds)
-        buckets = sum_buckets(engine, sources, population, window, plan.layout, seed)
+        buckets = sum_buckets(engine, sources, population, window, design, plan.layout, seed)
         scopes = 2 if sources.units else 1
     progress.info("Dealing them into arms %s times", f"{repeats:,}")
     tests = len(project.series) * scopes

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Iterator
 from datetime import date
+from itertools import chain
 
 from ineq_core.audit.dive.analysis import analyse, dive_of
 from ineq_core.audit.dive.inputs import Subject, SubjectSums
@@ -11,8 +12,9 @@ from ineq_core.audit.experiment import ALL
 from ineq_core.errors import IneqError, InputError, listing, suggestion
 from ineq_core.steps.workspace import Workspace
 from ineq_core.store import deep_dives as store
+from ineq_core.store.runs import Run
 from ineq_core.warehouse.dive import sum_subjects
-from ineq_core.warehouse.engine import QueryError
+from ineq_core.warehouse.isolation import isolating
 
 log = logging.getLogger("ineq.dive")
 progress = logging.getLogger("ineq.progress")
@@ -20,8 +22,11 @@ progress = logging.getLogger("ineq.progress")
 UNREADABLE = "The sources could not be read"
 
 
-def dive_flagged(workspace: Workspace, *days: date) -> None:
-    """Dives into all that is flagged on these days and has no dive. Stores and logs failures."""
+def dive_flagged(workspace: Workspace, *days: date, run: Run | None = None) -> None:
+    """Dives into all that is flagged on these days and has no dive. Stores and logs failures.
+
+    What `run` audited is read from its entries.
+    """
     subjects = []
     with workspace.database.transaction(snapshot=True) as connection:
         for day in sorted(set(days)):
@@ -31,7 +36,10 @@ def dive_flagged(workspace: Workspace, *days: date) -> None:
     if not subjects:
         return
     progress.info("Diving into %s", listing(sorted({each.experiment for each in subjects}), 3))
-    dives = _stored(workspace, subjects)
+    own = [each for each in subjects if run and each.audited_at == run.started_at]
+    dives = _stored(workspace, own, run.run_key) if run and own else []
+    if others := [each for each in subjects if not run or each.audited_at != run.started_at]:
+        dives += _stored(workspace, others)
     failed: dict[str, set[str]] = {}
     for each in dives:
         if each.problem:
@@ -70,14 +78,18 @@ def dive(
     return sorted(dives, key=lambda d: (d.segment != ALL, d.segment, d.variant, d.metric))
 
 
-def _stored(workspace: Workspace, subjects: list[Subject]) -> list[DeepDive]:
-    dives = list(_dives(workspace, subjects))
+def _stored(
+    workspace: Workspace, subjects: list[Subject], run_key: str | None = None
+) -> list[DeepDive]:
+    dives = list(_dives(workspace, subjects, run_key))
     with workspace.database.transaction() as connection:
         store.save_deep_dives(connection, subjects, dives)
     return dives
 
 
-def _dives(workspace: Workspace, subjects: list[Subject]) -> Iterator[DeepDive]:
+def _dives(
+    workspace: Workspace, subjects: list[Subject], run_key: str | None
+) -> Iterator[DeepDive]:
     possible = []
     for subject in subjects:
         if subject.metric not in workspace.project.metrics:
@@ -86,26 +98,22 @@ def _dives(workspace: Workspace, subjects: list[Subject]) -> Iterator[DeepDive]:
             yield from _failed([subject], None)
         else:
             possible.append(subject)
-    if possible:
-        yield from _isolating_faults(workspace, possible)
+    if not possible:
+        return
 
+    def sum_up(some: list[Subject]) -> list[DeepDive]:
+        found = zip(some, sum_subjects(engine, sources, some, run_key), strict=True)
+        return [dive for subject, sums in found for dive in _analysed(workspace, subject, sums)]
 
-def _isolating_faults(workspace: Workspace, subjects: list[Subject]) -> Iterator[DeepDive]:
-    """A bad value fails the shared statements, so halve them down to one metric and window."""
+    def give_up(some: list[Subject], error: IneqError) -> list[DeepDive]:
+        return list(_failed(some, f"{UNREADABLE}: {error}".rstrip(".") + "."))
+
     try:
         with workspace.warehouse() as (engine, sources):
-            sums = sum_subjects(engine, sources, subjects)
+            dives = isolating(sum_up, sorted(possible, key=lambda each: each.metric), give_up)
     except IneqError as error:
-        scans = sorted({(subject.metric, subject.window) for subject in subjects})
-        if len(scans) == 1 or not isinstance(error, QueryError):
-            yield from _failed(subjects, f"{UNREADABLE}: {error}".rstrip(".") + ".")
-            return
-        for half in (scans[: len(scans) // 2], scans[len(scans) // 2 :]):
-            part = [subject for subject in subjects if (subject.metric, subject.window) in half]
-            yield from _isolating_faults(workspace, part)
-    else:
-        for subject, its_sums in zip(subjects, sums, strict=True):
-            yield from _analysed(workspace, subject, its_sums)
+        dives = [give_up(possible, error)]
+    yield from chain(*dives)
 
 
 def _analysed(workspace: Workspace, subject: Subject, sums: SubjectSums) -> Iterator[DeepDive]:

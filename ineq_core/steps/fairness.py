@@ -17,7 +17,7 @@ def count_offers(workspace: Workspace, run_key: str) -> None:
     with workspace.warehouse() as (engine, sources):
         if sources.offers:
             progress.info("Counting offers")
-        counts = offer_counts(engine, sources, run.get("designs") if sources.offers else [])
+        counts = offer_counts(engine, sources, run.get("designs"), run_key)
     run.put(**{_PREFIX + name: table for name, table in vars(counts).items()})
 
 

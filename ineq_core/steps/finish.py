@@ -33,4 +33,8 @@ def deliver_alerts(workspace: Workspace, run_key: str) -> None:
 
 
 def dive_deeper(workspace: Workspace, run_key: str) -> None:
-    dive_flagged(workspace, *Run.find(workspace.database, run_key).published_days())
+    """The last to need the run's entries, so it drops them."""
+    run = Run.find(workspace.database, run_key)
+    dive_flagged(workspace, *run.published_days(), run=run)
+    with workspace.engine() as engine:
+        engine.clear_shelf(but=run.recent_others())

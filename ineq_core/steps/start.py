@@ -2,13 +2,12 @@
 
 from datetime import date
 
+from ineq_core.audit.experiment import EARLIEST
 from ineq_core.config import Project
 from ineq_core.errors import InputError, suggestion
 from ineq_core.steps.workspace import Workspace
 from ineq_core.store.runs import Run
 from ineq_core.warehouse.catalogue import read_catalogue
-
-EARLIEST = date(1900, 1, 1)
 
 
 def require_ended(project: Project, day: date) -> None:

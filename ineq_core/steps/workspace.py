@@ -28,7 +28,7 @@ class Workspace:
         if self.shared and not self.shared[0].failed:
             yield self.shared
             return
-        with self._engine() as engine:
+        with self.engine() as engine:
             yield engine, Sources(engine)
 
     @contextmanager
@@ -40,7 +40,8 @@ class Workspace:
     def run(self, run_key: str) -> Run:
         return Run.resume(self.database, self.project, run_key)
 
-    def _engine(self) -> Engine:
+    def engine(self) -> Engine:
+        """A new one, whose sources are not checked yet."""
         match self.project.engine.name:
             case "postgres":
                 from ineq_core.warehouse.postgres import PostgresEngine

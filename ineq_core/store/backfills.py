@@ -52,7 +52,7 @@ def end_backfill(connection: sa.Connection, first: date, last: date) -> None:
 
 
 def read_at_ends(
-    connection: sa.Connection, table: str, ends: dict[str, date]
+    connection: sa.Connection, table: str, ends: list[tuple[str, date]]
 ) -> list[dict[str, Any]]:
     """The rows of `audits` or `impacts` for these experiments, each as of its day."""
     order = "segment, variant, metric, epsilon" if table == "impacts" else "as_of"
@@ -61,6 +61,6 @@ def read_at_ends(
         f"select * from {table} where (experiment, as_of) in"
         " (select * from unnest(cast(:names as text[]), cast(:days as date[])))"
         f" order by as_of, experiment, {order}",
-        names=list(ends),
-        days=list(ends.values()),
+        names=[name for name, _ in ends],
+        days=[day for _, day in ends],
     )

@@ -100,6 +100,17 @@ class Run:
             raise AlreadyPublished
         execute(connection, "delete from run_parts where run_key = :key", key=self.run_key)
 
+    def recent_others(self) -> list[str]:
+        """The keys of the other runs that may still want their entries."""
+        with self.database.transaction() as connection:
+            keys = execute(
+                connection,
+                "select run_key from runs"
+                " where run_key <> :key and started_at > now() - interval '1 day'",
+                key=self.run_key,
+            )
+            return list(keys.scalars())
+
     def published_days(self) -> list[date]:
         """The days whose stored results are this run's."""
         with self.database.transaction() as connection:

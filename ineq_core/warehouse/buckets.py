@@ -1,80 +1,70 @@
 """Sums units into random buckets, once, so that they can be dealt into arms many times."""
 
-from dataclasses import replace
-
 import numpy as np
-import pandas as pd
+import pyarrow as pa
 
 from ineq_core.audit.calibration import Buckets
 from ineq_core.audit.experiment import Window
 from ineq_core.audit.faults import describe_fault
+from ineq_core.audit.strata import Design
 from ineq_core.config import Series
 from ineq_core.stats.rerandomise import Layout
 from ineq_core.stats.sums import SUM_NAMES
-from ineq_core.warehouse.aggregate import metric_groups
+from ineq_core.warehouse.batch_sums import WideRows
 from ineq_core.warehouse.engine import BadData, Engine
+from ineq_core.warehouse.entries import Part
+from ineq_core.warehouse.entry_values import Batch, EntryValues, Start, batches
+from ineq_core.warehouse.isolation import isolating
 from ineq_core.warehouse.sources import Sources
-from ineq_core.warehouse.templates import Sql, values
-from ineq_core.warehouse.unit_values import View, keep_unit_values
+from ineq_core.warehouse.templates import Sql
 
 # Each shuffle maps a unit's lot by its own (factor · lot + addend) mod PRIME.
 PRIME = 2**31 - 1
 
 
 def sum_buckets(
-    engine: Engine, sources: Sources, population: Sql, window: Window, layout: Layout, seed: int
+    engine: Engine,
+    sources: Sources,
+    population: Sql,
+    window: Window,
+    design: Design | None,
+    layout: Layout,
+    seed: int,
 ) -> Buckets:
-    """`population` is a table of calibrate/population.sql."""
-    draws = np.random.default_rng(seed).integers(1, PRIME, (layout.shuffles, 2)).tolist()
-    shuffles = values((number, *draw) for number, draw in enumerate(draws))
-    dealing = {"shuffles": shuffles, "prime": PRIME, "buckets": layout.buckets}
+    """`population` is a table of calibrate/population.sql; `design` that of its experiment."""
+    factor, addend = np.random.default_rng(seed).integers(1, PRIME, (layout.shuffles, 2)).T
+    draws = pa.table({"shuffle": np.arange(layout.shuffles), "factor": factor, "addend": addend})
+    dealing = {"shuffles": engine.load("shuffles", draws), "prime": PRIME}
     found = Buckets({}, {})
 
-    def select(name: str, view: View, **parameters: object) -> pd.DataFrame:
-        unit_values = keep_unit_values(engine, sources, [view])
-        rows = engine.select(
-            name, view=view, population=population, unit_values=unit_values, **parameters
+    def add(batch: Batch) -> None:
+        from_entry = bool(design and design.counts_from_entry(batch[0][0].metric.window))
+        starts = {0: Start(window.first, from_entry)}
+        values = EntryValues(engine, sources, [Part(population)], starts, window.last, batch)
+        fetched = engine.fetch(
+            "calibrate/buckets",
+            entry_values=values.rows(),
+            series=values.series,
+            buckets=layout.buckets,
+            **dealing,
         )
-        engine.drop(unit_values)
-        return rows
+        values.drop()
+        rows = WideRows([fetched], values.series)
+        shuffle, bucket = rows.key("shuffle", "bucket").T
+        sums = np.zeros((layout.shuffles, layout.buckets, len(values.series), len(SUM_NAMES)))
+        sums[shuffle, bucket] = np.stack([rows[name] for name in SUM_NAMES], axis=-1)
+        negative, faulty = (rows[name][shuffle == 0].sum(axis=0) for name in ("negative", "faulty"))
+        for n, each in enumerate(values.series):
+            title = each.metric.title
+            found.sums[Series(title, each.epsilon)] = sums[:, :, n]
+            if faulty[n]:
+                invalid = faulty[n] - negative[n]
+                found.faults[title] = describe_fault(title, None, negative[n], invalid)
 
-    def capped(view: View) -> View:
-        if not view.columns[0].metric.cap_percentile:
-            return view
-        caps = select("calibrate/caps", view).astype(float).iloc[0]
-        return replace(view, caps=[None if pd.isna(cap) else cap for cap in caps])
+    def give_up(batch: Batch, error: BadData) -> None:
+        for title in (series[0].metric.title for series in batch):
+            found.faults[title] = describe_fault(title, str(error), 0, 0)
 
-    def add(view: View) -> None:
-        try:
-            rows = select("calibrate/buckets", capped(view), **dealing)
-        except BadData as error:
-            if len(view.columns) == 1:
-                title = view.columns[0].title
-                found.faults[title] = describe_fault(title, str(error), 0, 0)
-                return
-            half = len(view.columns) // 2
-            add(view.part(slice(half)))
-            add(view.part(slice(half, None)))
-        else:
-            _decode(rows, view, layout, found)
-
-    for columns in metric_groups(sources):
-        add(View(window, columns, [column.metric.cap for column in columns], []))
+    for batch in batches(sources.metrics.values()):
+        isolating(add, batch, give_up)
     return found
-
-
-def _decode(rows: pd.DataFrame, view: View, layout: Layout, found: Buckets) -> None:
-    shuffle, bucket, faults, n = (
-        rows[name].to_numpy(np.int64) for name in ("shuffle", "bucket", "faults", "n")
-    )
-    for number, (position, epsilon) in enumerate(view.series):
-        title = view.columns[position].title
-        fault = np.where(shuffle == 0, faults >> 2 * position & 3, 0)
-        if fault.any():
-            found.faults[title] = describe_fault(
-                title, None, n[fault == 1].sum(), n[fault == 2].sum()
-            )
-        columns = ["n", *(f"{name}_{number}" for name in SUM_NAMES[1:])]
-        sums = np.zeros((layout.shuffles, layout.buckets, len(SUM_NAMES)))
-        np.add.at(sums, (shuffle, bucket), np.nan_to_num(rows[columns].to_numpy(float)))
-        found.sums[Series(title, epsilon)] = sums

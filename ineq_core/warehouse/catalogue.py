@@ -7,7 +7,7 @@ from ineq_core.warehouse.sources import Sources
 
 def read_catalogue(engine: Engine, sources: Sources) -> Catalogue:
     def rows(name: str) -> list[Row]:
-        columns, found = engine.fetch(name, sources=sources)
+        columns, found = engine.fetch(name, rows=sources.catalogue[name])
         return [dict(zip(columns, row, strict=True)) for row in found]
 
     return Catalogue(rows("experiments"), rows("variants"))

@@ -1,8 +1,7 @@
 """DuckDB as the engine, in this process, over Parquet or CSV files."""
 
-import re
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -11,18 +10,13 @@ import pyarrow as pa
 
 from ineq_core.config import Project
 from ineq_core.warehouse import csv_sources, files
-from ineq_core.warehouse.engine import BadData, Engine, Fetched, MissingTable, QueryError, Shape
+from ineq_core.warehouse.engine import BadData, Engine, Fetched, MissingTable, QueryError
+from ineq_core.warehouse.shelf import FileShelf
 from ineq_core.warehouse.templates import Sql, native
-
-DIRECT_INDEX_BYTES = 2**28
-# With more, clearing and merging the arrays costs more than hashing.
-MAX_DIRECT_AGGREGATES = 12
 
 
 class DuckDBEngine(Engine):
     dialect = "duckdb"
-    word_bits = 127
-    series_per_batch = 16  # Its scans are cheap, and skip the days outside a window.
 
     def __init__(self, project: Project, tables: dict[str, pa.Table] | None = None) -> None:
         """`tables` are sources in memory. With them, no file is looked for."""
@@ -42,11 +36,17 @@ class DuckDBEngine(Engine):
         self._database.close()
         self._spill.cleanup()
 
-    def words(self, numbers: list[int]) -> pa.Array:
-        if max(numbers, default=0).bit_length() <= Engine.word_bits:
-            return super().words(numbers)
-        stored = pa.array([number.to_bytes(16, "little") for number in numbers], pa.binary(16))
-        return pa.opaque(stored.type, "hugeint", "DuckDB").wrap_array(stored)
+    def clear_shelf(self, but: Collection[str]) -> None:
+        FileShelf(self.project).clear(but)
+
+    def _store(self, run_key: str, tables: list[str]) -> None:
+        paths = FileShelf(self.project).new_paths(run_key, len(tables))
+        for table, path in zip(tables, paths, strict=True):
+            self._database.table(table).write_parquet(str(path))
+
+    def _recall(self, run_key: str) -> list[str]:
+        paths = FileShelf(self.project).paths(run_key)
+        return [f"read_parquet({_literal(str(path))})" for path in paths]
 
     def names(self, texts: list[str]) -> Sql:
         return native(", ".join(f"decode(unhex('{t.encode().hex()}'))" for t in texts))
@@ -74,7 +74,7 @@ class DuckDBEngine(Engine):
             return f"select * from read_parquet({_literal(pattern)})"
         if path not in self._parsed:
             rows, faults = csv_sources.read(path, self.project)
-            self._parsed[path] = self.load(rows).text, rows.column_names, faults
+            self._parsed[path] = self.load("csv", rows).text, rows.column_names, faults
         table, names, faults = self._parsed[path]
         columns = {name: self.quote(name) for name in names}
         if as_source:
@@ -115,9 +115,8 @@ class DuckDBEngine(Engine):
             rows = cursor.execute(sql).fetchall()
             return Fetched([name for name, *_ in cursor.description], rows)
 
-    def _create(self, table: str, sql: str, shape: Shape) -> None:
+    def _create(self, table: str, sql: str) -> None:
         with self._cursor() as cursor:
-            cursor.execute(f"set perfect_ht_threshold = {_direct_index_bits(sql)}")
             cursor.execute(f"create table {table} as {sql}")
 
     def _load(self, table: str, rows: pa.Table) -> None:
@@ -131,17 +130,6 @@ class DuckDBEngine(Engine):
     def _cancel(self) -> None:
         for cursor in list(self._running):
             cursor.interrupt()
-
-
-def _direct_index_bits(sql: str) -> int:
-    """DuckDB groups whole-number ids faster in an array, which it holds in memory for each thread.
-
-    This is the size of array, in bits of the ids' range, that the statement's aggregates may fill.
-    """
-    aggregates = len(re.findall(r"\b(SUM|BIT_OR|MIN|MAX|COUNT|BOOL_OR)\(", sql))
-    if aggregates > MAX_DIRECT_AGGREGATES:
-        return 0
-    return (DIRECT_INDEX_BYTES // (16 * (1 + aggregates))).bit_length() - 1
 
 
 def _literal(text: str) -> str:

@@ -6,7 +6,7 @@ import re
 import secrets
 import threading
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import contextmanager
 from typing import Any, ClassVar, Literal, NamedTuple, Self, TypeVar
@@ -16,7 +16,7 @@ import pyarrow as pa
 
 from ineq_core.config import Project
 from ineq_core.errors import IneqError
-from ineq_core.warehouse.templates import Sql, TableName, native, render, translate
+from ineq_core.warehouse.templates import Sql, TableName, native, nested, render, translate
 
 log = logging.getLogger("ineq.sql")
 
@@ -45,8 +45,6 @@ _KINDS: dict[Kind, str] = {
     "timestamptz": r"timestamp with time zone",
     "timestamp": r"timestamp.*",
 }
-Shape = Literal["selective", "wide"] | None
-"""What an engine's planner cannot see: a scan that keeps few rows, or very many sums per group."""
 INTEGERS: tuple[Kind, ...] = ("int32", "integer")
 NUMBERS: tuple[Kind, ...] = (*INTEGERS, "decimal", "float")
 
@@ -72,12 +70,6 @@ class Engine(ABC):
     dialect: ClassVar[str]
     text_type: ClassVar[str] = "text"
     quote_mark: ClassVar[str] = '"'
-    summed_as_given: ClassVar[tuple[Kind, ...]] = ("decimal",)
-    """Other kinds are summed as doubles. As decimals, a full refund leaves exactly zero."""
-    series_per_batch: ClassVar[int] = 96
-    """Windows share a scan of the facts up to this many metrics and epsilons, all together."""
-    word_bits: ClassVar[int] = 63
-    """The bits of its widest whole number, without the sign."""
 
     def __init__(self, project: Project) -> None:
         self.project = project
@@ -86,6 +78,7 @@ class Engine(ABC):
         self._numbers = itertools.count()
         self._turns = threading.Semaphore(self.workers)
         self._failure: BaseException | None = None
+        self._shelf: dict[str, list[Sql]] = {}
 
     def __enter__(self) -> Self:
         return self
@@ -100,7 +93,7 @@ class Engine(ABC):
 
     def subquery(self, name: str, /, **parameters: object) -> Sql:
         """A file of `sql/`, to stand in another."""
-        return Sql(f"(\n{render(name, self.dialect, **parameters)}\n)")
+        return nested(render(name, **parameters))
 
     def fetch(self, name: str, /, **parameters: object) -> Fetched:
         """Runs a file of `sql/` and returns its rows."""
@@ -112,31 +105,50 @@ class Engine(ABC):
         names, rows = self.fetch(name, **parameters)
         return pd.DataFrame.from_records(rows, columns=names, coerce_float=True)
 
-    def keep(self, name: str, shape: Shape = None, /, **parameters: object) -> Sql:
+    def count(self, rows: Sql) -> int:
+        return int(self.fetch("count", rows=rows).rows[0][0])
+
+    def keep(self, name: str, /, **parameters: object) -> Sql:
         """Runs a file of `sql/` into a scratch table, which lasts until `drop` or `close`."""
-        table = self._scratch_name()
-        with self._statement(name, parameters) as sql:
-            self._create(table, sql, shape)
+        table = self._scratch_name(name.rpartition("/")[2])
+        with self._statement(name, parameters, into=table) as sql:
+            self._create(table, sql)
         return TableName(table)
 
-    def load(self, rows: pa.Table) -> Sql:
+    def load(self, name: str, rows: pa.Table) -> Sql:
         """Makes a small scratch table. Users' text reaches a query this way, or by `names`."""
-        table = self._scratch_name()
+        table = self._scratch_name(name)
         with self._errors():
             self._load(table, rows)
         return TableName(table)
 
-    def words(self, numbers: list[int]) -> pa.Array:
-        """A column to `load`, of numbers that take up to `word_bits`."""
-        return pa.array(numbers, pa.int64())
+    def shares(self, id_kinds: set[Kind], count: int | None = None) -> list[Sql | None]:
+        """Conditions on `unit_id` that split the units among statements, to run side by side.
+
+        An engine that spreads one statement over its cores by itself has one share, of everyone.
+        """
+        return [None] * (1 if count is None else count)
+
+    def shelve(self, run_key: str, tables: list[Sql], lasting: bool) -> None:
+        """Sets a run's scratch tables aside for its later steps: if `lasting`, in any process."""
+        if lasting:
+            with self._errors():
+                self._store(run_key, [table.text for table in tables])
+        else:
+            self._shelf[run_key] = tables
+
+    def shelved(self, run_key: str) -> list[Sql]:
+        with self._errors():
+            return self._shelf.get(run_key) or list(map(TableName, self._recall(run_key)))
 
     def names(self, texts: list[str]) -> Sql | None:
         """A list for IN, on engines that compute a source's columns before any join drops rows."""
         return None
 
-    def drop(self, table: Sql) -> None:
+    def drop(self, *tables: Sql) -> None:
         with self._errors():
-            self._drop(table.text)
+            for table in tables:
+                self._drop(table.text)
 
     def columns(self, select: str) -> dict[str, Kind]:
         """The columns of a SELECT in the engine's own dialect. No row is read."""
@@ -160,8 +172,8 @@ class Engine(ABC):
     def side_by_side(self, work: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
         """Maps over threads. However these nest, at most `workers` statements run at once."""
         items = list(items)
-        if len(items) == 1:
-            return [work(items[0])]
+        if len(items) <= 1:
+            return list(map(work, items))
         with ThreadPoolExecutor(self.workers + 1) as threads:
             tasks = [threads.submit(work, item) for item in items]
             try:
@@ -180,16 +192,26 @@ class Engine(ABC):
         return self.side_by_side(lambda task: task(), tasks)
 
     @contextmanager
-    def _statement(self, name: str, parameters: dict[str, object]) -> Iterator[str]:
-        sql = translate(render(name, self.dialect, **parameters), self.dialect)
+    def _statement(self, name: str, parameters: dict[str, object], into: str = "") -> Iterator[str]:
+        sql = translate(render(name, **parameters), self.dialect)
         with self._turns, self._errors():
             if self._failure:
                 raise IneqError("Stopped, because another statement of this run failed.")
-            log.info("sql/%s.sql\n%s", name, sql)
+            log.info("sql/%s.sql\n%s", name, f"-- Kept as {into}\n{sql}" if into else sql)
             yield sql
 
-    def _scratch_name(self) -> str:
-        return f"scratch_{self.key}_{next(self._numbers)}"
+    def _scratch_name(self, name: str) -> str:
+        return f"scratch_{self.key}_{next(self._numbers)}_{name}"
+
+    @abstractmethod
+    def clear_shelf(self, but: Collection[str]) -> None:
+        """Drops the lasting tables of all runs but these."""
+
+    @abstractmethod
+    def _store(self, run_key: str, tables: list[str]) -> None: ...
+
+    @abstractmethod
+    def _recall(self, run_key: str) -> list[str]: ...
 
     @abstractmethod
     def close(self) -> None: ...
@@ -206,7 +228,7 @@ class Engine(ABC):
     def _fetch(self, sql: str) -> Fetched: ...
 
     @abstractmethod
-    def _create(self, table: str, sql: str, shape: Shape) -> None: ...
+    def _create(self, table: str, sql: str) -> None: ...
 
     @abstractmethod
     def _load(self, table: str, rows: pa.Table) -> None: ...

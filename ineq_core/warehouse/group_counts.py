@@ -9,7 +9,6 @@ from ineq_core.audit.fairness.counts import CELL_COLUMNS, OfferCounts
 from ineq_core.audit.groups import OTHER, Group, Partition, Slice, crossed
 from ineq_core.warehouse.engine import Engine
 from ineq_core.warehouse.grouping import (
-    MAX_AMOUNT,
     Grouping,
     choose_groups,
     slice_column,
@@ -19,6 +18,7 @@ from ineq_core.warehouse.sources import Attribute
 from ineq_core.warehouse.templates import Sql
 
 BINS = 20
+MAX_AMOUNT = 1e30
 _KEYS = ["experiment_no", "attribute", "group_1", "group_2", "group_3"]
 
 

@@ -15,7 +15,6 @@ from ineq_core.warehouse.templates import Sql
 
 # Bands are chosen from this many slices of a number's values.
 SLICES = 1000
-MAX_AMOUNT = 1e30
 
 
 @dataclass(frozen=True)
@@ -42,7 +41,9 @@ def with_groups(
     engine: Engine, units: Sql, groupings: list[Grouping], key: str = "experiment_no"
 ) -> Sql:
     """`units` with a column `..._group` for each grouping, whose partitions go by `key`."""
-    lookups = [(each.column, each.numeric, engine.load(_lookup(each, key))) for each in groupings]
+    lookups = [
+        (each.column, each.numeric, engine.load("groups", _lookup(each, key))) for each in groupings
+    ]
     return engine.subquery(
         "groups/unit_groups", units=units, lookups=lookups, key=key, largest=LARGEST_NUMBER
     )

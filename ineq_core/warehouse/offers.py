@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 import pandas as pd
 import pyarrow as pa
@@ -11,42 +12,38 @@ from ineq_core.audit.fairness.counts import OfferCounts
 from ineq_core.audit.fairness.indices import COVERAGE, FAMILIES
 from ineq_core.audit.strata import Design
 from ineq_core.errors import counted
-from ineq_core.warehouse.engine import BadData, Engine, QueryError
-from ineq_core.warehouse.enrolment import enrolment
-from ineq_core.warehouse.group_counts import count_groups
-from ineq_core.warehouse.grouping import MAX_AMOUNT
+from ineq_core.warehouse.engine import Engine, QueryError
+from ineq_core.warehouse.entries import entries_of
+from ineq_core.warehouse.group_counts import MAX_AMOUNT, count_groups
+from ineq_core.warehouse.isolation import isolating
 from ineq_core.warehouse.sources import Sources
 from ineq_core.warehouse.templates import Sql
 
 log = logging.getLogger("ineq.progress")
 
 
-def offer_counts(engine: Engine, sources: Sources, designs: list[Design]) -> OfferCounts:
-    if not (sources.offers and designs):
+def offer_counts(
+    engine: Engine, sources: Sources, designs: list[Design], run_key: str
+) -> OfferCounts:
+    if not sources.offers:
         return OfferCounts()
-    counter = _Counter(engine, sources, designs)
-    return _isolating_faults(counter.campaigns, list(range(len(designs))))
+    counter = _Counter(engine, sources, designs, run_key)
+    return _isolated(counter.campaigns, list(range(len(designs))), _unreadable)
 
 
-def _isolating_faults(
+def _isolated(
     count: Callable[[list[int]], OfferCounts],
     experiment_nos: list[int],
-    give_up: Callable[[list[int], str], OfferCounts] | None = None,
+    give_up: Callable[[list[int], QueryError], OfferCounts],
 ) -> OfferCounts:
-    """A bad value fails the shared statement, so halve it until one experiment is to blame."""
+    """Not even a source that cannot be read at all may stop the audit of inequality."""
     try:
-        return count(experiment_nos)
+        return OfferCounts.joined(isolating(count, experiment_nos, give_up))
     except QueryError as error:
-        if isinstance(error, BadData) and len(experiment_nos) > 1:
-            halves = (
-                experiment_nos[: len(experiment_nos) // 2],
-                experiment_nos[len(experiment_nos) // 2 :],
-            )
-            return OfferCounts.joined([_isolating_faults(count, each, give_up) for each in halves])
-        return (give_up or _unreadable)(experiment_nos, str(error))
+        return give_up(experiment_nos, error)
 
 
-def _unreadable(experiment_nos: list[int], error: str) -> OfferCounts:
+def _unreadable(experiment_nos: list[int], error: QueryError) -> OfferCounts:
     fault = (
         f"The SQL on `offers`, `labels` and `units` failed: {error}. "
         "Guard the source against such rows."
@@ -58,8 +55,10 @@ def _unreadable(experiment_nos: list[int], error: str) -> OfferCounts:
 
 
 class _Counter:
-    def __init__(self, engine: Engine, sources: Sources, designs: list[Design]) -> None:
-        self.engine, self.sources, self.designs = engine, sources, designs
+    def __init__(
+        self, engine: Engine, sources: Sources, designs: list[Design], run_key: str
+    ) -> None:
+        self.engine, self.sources, self.designs, self.run_key = engine, sources, designs, run_key
 
     def campaigns(self, experiment_nos: list[int]) -> OfferCounts:
         """Counts those of these experiments that the sources mention."""
@@ -71,21 +70,21 @@ class _Counter:
         }
         parts, ready = [], []
         for experiment_no, count in offers.items():
-            if fault := self._obstacle(experiment_no, count):
+            if fault := self._obstacle(self.designs[experiment_no], count):
                 parts.append(OfferCounts.of_faults([experiment_no], FAMILIES, fault))
             else:
                 ready.append(experiment_no)
         if ready:
-            counts = _isolating_faults(self._with_labels, ready, self._without_labels)
+            counts = _isolated(self._with_labels, ready, self._without_labels)
             parts += [counts, self._strays(counts, offers)]
         return OfferCounts.joined(parts)
 
-    def _obstacle(self, experiment_no: int, offers: int) -> str | None:
+    def _obstacle(self, design: Design, offers: int) -> str | None:
         if not offers:
             return "Nobody got an offer: `offers` has no rows for it in the window."
         if not self.sources.attributes:
             return "There are no groups to compare. List columns of `units` under `attributes`."
-        return None
+        return None if design.units else "No data: no unit is analysed."
 
     def _with_labels(self, experiment_nos: list[int]) -> OfferCounts:
         if self.sources.labels:
@@ -96,11 +95,11 @@ class _Counter:
             counts, faults=OfferCounts.of_faults(experiment_nos, [COVERAGE], fault).faults
         )
 
-    def _without_labels(self, experiment_nos: list[int], error: str) -> OfferCounts:
+    def _without_labels(self, experiment_nos: list[int], error: QueryError) -> OfferCounts:
         """If the rest can be read, `labels` was to blame."""
         if not self.sources.labels:
             return _unreadable(experiment_nos, error)
-        counts = _isolating_faults(lambda some: self._count(some, labelled=False), experiment_nos)
+        counts = _isolated(partial(self._count, labelled=False), experiment_nos, _unreadable)
         fault = f"The SQL on `labels` failed: {error}. Guard the source against such rows."
         return OfferCounts.joined(
             [counts, OfferCounts.of_faults(experiment_nos, [COVERAGE], fault)]
@@ -113,7 +112,7 @@ class _Counter:
             "fairness/unit_offers",
             sources=sources,
             windows=self._windows(experiment_nos),
-            enrolment=enrolment(engine, sources, designs),
+            entries=entries_of(engine, sources, designs, self.run_key).analysed(designs),
             unit_attributes=engine.subquery(
                 "unit_attributes",
                 sources=sources,
@@ -126,9 +125,7 @@ class _Counter:
         measures = ["amount", "frequency"]
         counts = count_groups(engine, units, experiment_nos, sources.attributes, measures, labelled)
         engine.drop(units)
-        nobody = sorted(set(experiment_nos) - set(counts.cells["experiment_no"]))
-        empty = OfferCounts.of_faults(nobody, FAMILIES, "No data: no unit is analysed.")
-        return OfferCounts.joined([counts, empty])
+        return counts
 
     def _strays(self, counts: OfferCounts, offers: dict[int, int]) -> OfferCounts:
         """Notes the offers that no analysed unit accounts for."""
@@ -137,7 +134,8 @@ class _Counter:
             (
                 experiment_no,
                 attribute,
-                f"Left out: {counted(stray, 'offer')} with no day or no analysed unit.",
+                f"Left out: {counted(stray, 'offer')} with no day, to no analysed unit, "
+                "or from before the unit entered.",
             )
             for experiment_no, attribute, seen in cells.groupby(
                 ["experiment_no", "attribute"], as_index=False
@@ -152,10 +150,12 @@ class _Counter:
 
     def _windows(self, experiment_nos: list[int]) -> Sql:
         experiments = [self.designs[experiment_no].experiment for experiment_no in experiment_nos]
+        window = self.engine.project.window
         columns = {
             "experiment_no": pa.array(experiment_nos, pa.int32()),
             "experiment": [each.name for each in experiments],
             "opens": [each.window.first for each in experiments],
             "closes": [each.window.closes for each in experiments],
+            "from_entry": [self.designs[n].counts_from_entry(window) for n in experiment_nos],
         }
-        return self.engine.load(pa.table(columns))
+        return self.engine.load("windows", pa.table(columns))

@@ -1,7 +1,7 @@
 """Postgres as the engine: unlogged scratch tables in ineq's schema, on a few connections."""
 
 import io
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, suppress
 from queue import Empty, SimpleQueue
 
@@ -14,8 +14,17 @@ from pyarrow import csv
 
 from ineq_core.config import Project
 from ineq_core.errors import IneqError
-from ineq_core.warehouse.engine import BadData, Engine, Fetched, MissingTable, QueryError, Shape
-from ineq_core.warehouse.templates import Sql, translate
+from ineq_core.warehouse.engine import (
+    INTEGERS,
+    NUMBERS,
+    BadData,
+    Engine,
+    Fetched,
+    Kind,
+    MissingTable,
+    QueryError,
+)
+from ineq_core.warehouse.templates import Sql, native
 
 # These hold for ineq's own connections only. Every step is one pass into a hash table; sources
 # are often views with poor row estimates, on which the planner would sort or loop instead.
@@ -50,7 +59,6 @@ _TYPES = {
 
 class PostgresEngine(Engine):
     dialect = "postgres"
-    summed_as_given = ("decimal", "int32")  # which saves a cast on every row
 
     def __init__(self, project: Project, connect: Callable[[], Connection]) -> None:
         super().__init__(project)
@@ -73,46 +81,56 @@ class PostgresEngine(Engine):
                 _drop_unless_held(cursor, ", ".join(self._tables))
         self._connections[0].close()
 
-    def estimated_rows(self, rows: Sql) -> int:
+    def shares(self, id_kinds: set[Kind], count: int | None = None) -> list[Sql | None]:
+        """Postgres's own parallel plans run no window function, and slow a large grouping."""
+        count = self.workers if count is None else count
+        # Equal ids must hash alike, as 1 and 1.0 must. An array uses its type's own hash.
+        hashed = "hash_array(array[unit_id])"
+        if id_kinds <= set(NUMBERS):
+            function = "hashint8" if id_kinds <= set(INTEGERS) else "hashfloat8"
+            hashed = f"{function}(coalesce(unit_id, 0))"
+        conditions = (native(f"({hashed} & 65535) % {count} = {n}") for n in range(count))
+        return [None] if count == 1 else list(conditions)
+
+    def clear_shelf(self, but: Collection[str]) -> None:
         with self._errors(), self._cursor() as cursor:
-            cursor.execute(f"explain (format json) {translate(rows.text, self.dialect)}")
-            return int(cursor.fetchall()[0][0][0]["Plan"]["Plan Rows"])
+            for table, run_key in self._tables_like(cursor, "^entries_[0-9a-f]{16}_[0-9]+$"):
+                if run_key not in but:
+                    _drop_unless_held(cursor, table)
 
-    def keep_bundles(self, passes: list[dict[str, object]]) -> Sql:
-        """As `keep`, but without compression, which would cost more than the scan itself."""
-        table = self._scratch_name()
-        with self._statement("postgres/bundles", passes[0]) as sql:
-            self._execute(
-                f"create unlogged table {table} as {sql}\nwith no data;"
-                f"alter table {table} alter unit_ids set storage external;"
-                f"create index on {table} (bucket)"
-            )
+    def _store(self, run_key: str, tables: list[str]) -> None:
+        renamings = (
+            f"alter table {table} rename to entries_{run_key}_{number:02};"
+            for number, table in enumerate(tables)
+        )
+        if tables:
+            self._execute("".join(renamings))
+        self._tables -= set(tables)
 
-        def fill(parameters: dict[str, object]) -> None:
-            with self._statement("postgres/bundles", parameters) as sql:
-                self._execute(f"insert into {table} {sql}")
+    def _recall(self, run_key: str) -> list[str]:
+        with self._cursor() as cursor:
+            return [table for table, _ in self._tables_like(cursor, f"^entries_{run_key}_[0-9]+$")]
 
-        self.side_by_side(fill, passes)
-        with self._errors():
-            self._execute(f"analyze {table} (period, variant, segment, bucket)")
-        return Sql(table)
-
-    def _scratch_name(self) -> str:
-        self._tables.add(table := f"{self._schema}.{super()._scratch_name()}")
+    def _scratch_name(self, name: str) -> str:
+        self._tables.add(table := f"{self._schema}.{super()._scratch_name(name)}")
         return table
+
+    def _tables_like(self, cursor: Cursor, pattern: str) -> list[tuple[str, str]]:
+        """Those in ineq's schema, in order, each with the key in its name."""
+        cursor.execute(
+            "select relname, split_part(relname, '_', 2) from pg_class"
+            " where relname ~ %s and relkind = 'r' and relnamespace = to_regnamespace(%s)"
+            " order by relname",
+            [pattern, self._schema],
+        )
+        return [(f"{self._schema}.{table}", key) for table, key in cursor.fetchall()]
 
     def _sweep(self, cursor: Cursor) -> None:
         """Drops the scratch tables of runs that have died."""
-        cursor.execute(
-            "select relname, split_part(relname, '_', 2) from pg_class"
-            " where relname ~ '^scratch_[0-9a-f]{12}_[0-9]+$' and relkind = 'r'"
-            " and relnamespace = to_regnamespace(%s)",
-            [self._schema],
-        )
-        for table, key in cursor.fetchall():
+        for table, key in self._tables_like(cursor, "^scratch_[0-9a-f]{12}_[0-9]+(_[a-z_]+)?$"):
             cursor.execute("select pg_try_advisory_xact_lock(%s)", [int(key, 16)])
             if cursor.fetchall()[0][0]:
-                _drop_unless_held(cursor, f"{self._schema}.{table}")
+                _drop_unless_held(cursor, table)
 
     @contextmanager
     def _cursor(self) -> Iterator[Cursor]:
@@ -178,18 +196,10 @@ class PostgresEngine(Engine):
             cursor.execute(sql)
             return Fetched([column.name for column in cursor.description or ()], cursor.fetchall())
 
-    def _create(self, table: str, sql: str, shape: Shape) -> None:
-        settings = {
-            None: [],
-            # Postgres's own parallel plans help here, and slow a large grouping.
-            "selective": [f"max_parallel_workers_per_gather = {self.workers - 1}"],
-            # Sorted, one group's sums stay in the cache; hashed, each row waits for them.
-            "wide": ["enable_sort = on", "enable_hashagg = off"],
-        }[shape]
+    def _create(self, table: str, sql: str) -> None:
         with self._cursor() as cursor:
             cursor.execute(
-                "".join(f"set local {setting};" for setting in settings)
-                + f"create unlogged table {table} with (autovacuum_enabled = false) as {sql}"
+                f"create unlogged table {table} with (autovacuum_enabled = false) as {sql}"
             )
             if cursor.rowcount >= ANALYZE_FROM:
                 cursor.execute(f"set local default_statistics_target = 5; analyze {table}")

@@ -1,11 +1,13 @@
 """The user's tables under the contract's column names, checked without reading a row."""
 
+import itertools
+import re
 from dataclasses import dataclass
 from functools import cached_property
 
-from ineq_core.config import Metric
+from ineq_core.config import Metric, WindowRule
 from ineq_core.errors import InputError, suggestion
-from ineq_core.warehouse.engine import INTEGERS, NUMBERS, Engine, Kind, MissingTable, QueryError
+from ineq_core.warehouse.engine import NUMBERS, Engine, Kind, MissingTable, QueryError
 from ineq_core.warehouse.templates import Sql
 
 _REQUIRED = {
@@ -17,28 +19,47 @@ _REQUIRED = {
     "labels": ["experiment", "unit_id", "label"],
 }
 _OPTIONAL = {
-    "experiments": ["traffic", "description"],
+    "experiments": ["traffic", "description", "assigned_from"],
     "variants": ["segment", "valid_from"],
     "assignments": ["segment"],
     "units": ["joined_on"],
 }
+_CATALOGUE = ("experiments", "variants")
 _OPTIONAL_SOURCES = ("units", "offers", "labels")
 _TIMES = ("assigned_at", "day", "joined_on")
+
+
+# A purchase and its refund, added as floats, can leave a hair below zero.
+_ROUNDING = -1e-9
 
 
 @dataclass(frozen=True)
 class MetricColumn:
     name: str
-    """Its column in the source's rows."""
+    """What its columns in the SQL begin with."""
     title: str
-    metric: Metric
+    settings: Metric
     epsilons: list[float]
-    exact: bool
-    """Whether it is summed in its own type, and not as a double."""
+    window: WindowRule
+    decimal: bool
+    cap: float | None
+    own_caps: bool
+    """Whether each experiment has its own cap, in place of `cap`."""
 
     @property
-    def type(self) -> str:
-        return "integer" if self.exact else "double precision"
+    def series(self) -> list["SeriesColumn"]:
+        # No metric's name has a double underscore, so these cannot collide.
+        spelt = [f"__{e!r}".translate(str.maketrans(".-", "__")) for e in self.epsilons]
+        suffixes = spelt if len(self.epsilons) > 1 else [""]
+        return [
+            SeriesColumn(self.name + suffix, self, epsilon)
+            for suffix, epsilon in zip(suffixes, self.epsilons, strict=True)
+        ]
+
+    @property
+    def floor(self) -> float:
+        """A total below this is a fault."""
+        return -self.ceiling if self.settings.negative_as_zero else _ROUNDING
 
     @property
     def ceiling(self) -> float:
@@ -47,10 +68,22 @@ class MetricColumn:
 
 
 @dataclass(frozen=True)
+class SeriesColumn:
+    """One metric at one epsilon."""
+
+    name: str
+    metric: MetricColumn
+    epsilon: float
+
+
+@dataclass(frozen=True)
 class FactSource:
     rows: Sql
-    """unit_id, day and the columns."""
+    """unit_id, day and each metric's `<name>_value`."""
     columns: list[MetricColumn]
+
+    def holds(self, metric: MetricColumn) -> bool:
+        return any(column.name == metric.name for column in self.columns)
 
 
 @dataclass(frozen=True)
@@ -87,9 +120,11 @@ class _Probed:
 
 
 class Sources:
-    def __init__(self, engine: Engine) -> None:
+    def __init__(self, engine: Engine, catalogue: bool = True) -> None:
+        """Without the `catalogue`, the experiments are declared in some other way."""
         self._engine, self._project = engine, engine.project
-        self._tables = {name: table for name in _REQUIRED if (table := self._probe_table(name))}
+        wanted = [name for name in _REQUIRED if catalogue or name not in _CATALOGUE]
+        self._tables = {name: table for name in wanted if (table := self._probe_table(name))}
         self._facts: dict[str, _Probed] = {}
         for title, metric in self._project.metrics.items():
             if metric.source not in self._facts:
@@ -97,12 +132,12 @@ class Sources:
                     f"The source of metric '{title}'", f"metrics.{title}.source", metric.source
                 )
         self.attributes = self._attributes()
-        self.experiments, self.variants, self.assignments = (
-            self._table(name) for name in ("experiments", "variants", "assignments")
-        )
+        self.catalogue = {name: self._table(name) for name in _CATALOGUE if catalogue}
+        self.assignments = self._table("assignments")
         self.units, self.offers, self.labels = (
             self._table(name) if name in self._tables else None for name in _OPTIONAL_SOURCES
         )
+        self._names = _column_names(list(self._project.metrics))
         self.facts = [self._fact_source(source) for source in self._facts]
         self.metrics = {column.title: column for source in self.facts for column in source.columns}
 
@@ -110,10 +145,6 @@ class Sources:
     def id_kinds(self) -> set[Kind]:
         with_ids = [table for name, table in self._tables.items() if "unit_id" in _REQUIRED[name]]
         return {table.kind("unit_id") for table in (*with_ids, *self._facts.values())}
-
-    @property
-    def integer_ids(self) -> bool:
-        return self.id_kinds <= set(INTEGERS)
 
     @property
     def assigned_at_kind(self) -> Kind:
@@ -164,8 +195,8 @@ class Sources:
         return quoted
 
     def _select(self, table: _Probed, columns: dict[str, str]) -> str:
-        listed = ", ".join(f"{expression} as {name}" for name, expression in columns.items())
-        return f"select {listed} from (\n{table.select}\n) as source"
+        listed = ",\n    ".join(f"{expression} as {name}" for name, expression in columns.items())
+        return f"select\n    {listed}\nfrom (\n{table.select}\n) as source"
 
     def _table(self, name: str) -> Sql:
         table = self._tables[name]
@@ -179,13 +210,21 @@ class Sources:
         table = self._facts[source]
         expressions = {column: self._column(table, column) for column in ("unit_id", "day")}
         columns = []
-        for number, (title, metric) in enumerate(self._project.metrics.items()):
+        for title, metric in self._project.metrics.items():
             if metric.source == source:
-                name = f"metric_{number}"
-                expressions[name], kind = self._value(table, title, metric.value)
-                epsilons = self._project.epsilons(title)
-                exact = kind in self._engine.summed_as_given
-                columns.append(MetricColumn(name, title, metric, epsilons, exact))
+                name = self._names[title]
+                expressions[f"{name}_value"], kind = self._value(table, title, metric.value)
+                column = MetricColumn(
+                    name,
+                    title,
+                    metric,
+                    self._project.epsilons(title),
+                    self._project.window_of(title),
+                    decimal=kind == "decimal",
+                    cap=metric.cap,
+                    own_caps=bool(metric.cap_percentile),
+                )
+                columns.append(column)
         return FactSource(self._engine.relation(self._select(table, expressions)), columns)
 
     def _value(self, table: _Probed, title: str, value: str) -> tuple[str, Kind]:
@@ -208,3 +247,14 @@ class Sources:
                 f"Cast it in metrics.{title}.value."
             )
         return expression, kind
+
+
+def _column_names(titles: list[str]) -> dict[str, str]:
+    """Each title in the letters that any engine takes, short enough for Postgres, and unique."""
+    names: dict[str, str] = {}
+    for title in titles:
+        name = "_".join(re.findall("[a-z0-9]+", title.lower()))[:26].rstrip("_")
+        name = name if name[:1].isalpha() else f"metric_{name}".rstrip("_")
+        numbered = (f"{name}_{number}" for number in itertools.count(2))
+        names[title] = next(n for n in itertools.chain([name], numbered) if n not in names.values())
+    return names

@@ -1,8 +1,9 @@
 """Spark as the engine, by master URL or Spark Connect, over catalog tables or Parquet."""
 
 import gc
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
+from functools import cached_property
 from urllib.parse import urlsplit
 
 import pyarrow as pa
@@ -13,7 +14,8 @@ from pyspark.sql import DataFrame, SparkSession
 
 from ineq_core.config import Project
 from ineq_core.warehouse import files
-from ineq_core.warehouse.engine import BadData, Engine, Fetched, MissingTable, QueryError, Shape
+from ineq_core.warehouse.engine import BadData, Engine, Fetched, MissingTable, QueryError
+from ineq_core.warehouse.shelf import FileShelf
 from ineq_core.warehouse.templates import Sql, native
 
 LOCAL_MEMORY_MB = 4096
@@ -50,25 +52,45 @@ class SparkEngine(Engine):
     def __init__(self, project: Project) -> None:
         super().__init__(project)
         self._kept: dict[str, DataFrame] = {}
+
+    @cached_property
+    def _spark(self) -> SparkSession:
+        """It takes seconds to start, and a task that only clears the shelf needs none."""
         with self._errors():
-            self._spark = session(project)
+            return session(self.project)
 
     def close(self) -> None:
         for table in list(self._kept):
             self._drop(table)
         # A local session shares its context with the next, which would take seconds to start anew.
-        if self.project.engine.master.startswith("sc://"):
+        if self.project.engine.master.startswith("sc://") and "_spark" in vars(self):
             self._spark.stop()
             # Its finaliser closes things that sessions share, so it must not run during the next.
             del self._spark
             gc.collect()
+
+    def clear_shelf(self, but: Collection[str]) -> None:
+        FileShelf(self.project).clear(but)
+
+    def _store(self, run_key: str, tables: list[str]) -> None:
+        # A cluster's workers do not share this machine's disk, so there each task reads the log.
+        if self.project.engine.master.startswith("local"):
+            paths = FileShelf(self.project).new_paths(run_key, len(tables))
+            for table, path in zip(tables, paths, strict=True):
+                self._kept[table].write.parquet(path.as_uri())
+
+    def _recall(self, run_key: str) -> list[str]:
+        paths = {self._scratch_name("entries"): p for p in FileShelf(self.project).paths(run_key)}
+        for name, path in paths.items():
+            self._view(name, path.as_uri())
+        return list(paths)
 
     def names(self, texts: list[str]) -> Sql:
         return native(", ".join(f"string(x'{t.encode().hex()}')" for t in texts))
 
     def source_select(self, source: str) -> str:
         if files.is_path(source):
-            name = self._scratch_name()
+            name = self._scratch_name("source")
             self._view(name, files.locate(source, self.project.folder))
             return f"select * from {name}"
         for name, path in files.tables_named(source, self.project.folder).items():
@@ -111,7 +133,7 @@ class SparkEngine(Engine):
         rows = self._query(sql)
         return Fetched(rows.columns, rows.collect())
 
-    def _create(self, table: str, sql: str, shape: Shape) -> None:
+    def _create(self, table: str, sql: str) -> None:
         self._kept[table] = self._query(sql).localCheckpoint()
         self._kept[table].createOrReplaceTempView(table)
 

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import date
 from functools import cache, lru_cache
+from textwrap import indent
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
@@ -32,17 +33,19 @@ def native(text: str) -> Sql:
     return Sql(f"__native_{text.encode().hex()}__")
 
 
-def values(rows: Iterable[Iterable[int]]) -> Sql:
-    listed = ", ".join(f"({', '.join(f'{number:d}' for number in row)})" for row in rows)
-    return native(f"(values {listed})")
+def nested(select: str) -> Sql:
+    """In brackets, and indented. Native pieces are put in later, and keep their own layout."""
+    return Sql(f"(\n{indent(select, '        ')}\n    )")
 
 
 def union(tables: Iterable[Sql]) -> Sql:
-    return Sql("(" + " union all ".join(f"select * from {table.text}" for table in tables) + ")")
+    first, *others = tables
+    selects = (f"select * from {_as_sql(table)} as part" for table in (first, *others))
+    return nested("\nunion all\n".join(selects)) if others else first
 
 
-def render(name: str, dialect: str, **parameters: object) -> str:
-    return _environment(dialect).get_template(f"{name}.sql").render(parameters).strip()
+def render(name: str, **parameters: object) -> str:
+    return _environment().get_template(f"{name}.sql").render(parameters).strip()
 
 
 def translate(sql: str, dialect: str) -> str:
@@ -81,9 +84,9 @@ def _as_sql(value: object) -> Markup | int:
 
 
 @cache
-def _environment(dialect: str) -> Environment:
+def _environment() -> Environment:
     # Autoescaping only serves to mark the output of macros and blocks as already rendered.
-    environment = Environment(
+    return Environment(
         loader=FileSystemLoader(folder("sql")),
         undefined=StrictUndefined,
         autoescape=True,
@@ -91,5 +94,3 @@ def _environment(dialect: str) -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.globals["dialect"] = dialect
-    return environment

@@ -1,68 +1,68 @@
-"""Each unit's totals, for several windows in one pass over the facts."""
+"""The plan's second table: what each unit has from a given day on."""
 
-from dataclasses import dataclass
-from datetime import date
+from bisect import bisect_right
+from collections.abc import Collection
+from datetime import date, timedelta
+
+import pyarrow as pa
 
 from ineq_core.audit.experiment import Window
-from ineq_core.warehouse.engine import Engine, Shape
-from ineq_core.warehouse.sources import FactSource, MetricColumn, Sources
+from ineq_core.warehouse.engine import Engine
+from ineq_core.warehouse.sources import MetricColumn, SeriesColumn, Sources
 from ineq_core.warehouse.templates import Sql
 
-# A purchase and its refund, added as floats, can leave a hair below zero.
-ROUNDING = -1e-9
-# Each metric takes two of a word's bits for its faults.
-MAX_METRICS_PER_VIEW = 30
-WIDE_FROM = 24
-
-
-@dataclass(frozen=True)
-class View:
-    """Some metrics over one window, each with its cap or None, and the audits that want them."""
-
-    window: Window
-    columns: list[MetricColumn]
-    caps: list[float | None]
-    experiment_nos: list[int]
-
-    @property
-    def opens(self) -> date:
-        return self.window.first
-
-    @property
-    def closes(self) -> date:
-        return self.window.closes
-
-    @property
-    def series(self) -> list[tuple[int, float]]:
-        """The position of a metric and one of its epsilons, for each y."""
-        return [
-            (n, epsilon) for n, column in enumerate(self.columns) for epsilon in column.epsilons
-        ]
-
-    def part(self, metrics: slice) -> "View":
-        return View(self.window, self.columns[metrics], self.caps[metrics], self.experiment_nos)
+_DAYS = pa.schema(
+    {"day": pa.date32(), "counts_from": pa.date32(), "age": pa.int32(), "counts": pa.bool_()}
+)
 
 
 def keep_unit_values(
-    engine: Engine, sources: Sources, views: list[View], shape: Shape = None
+    engine: Engine,
+    sources: Sources,
+    series: list[SeriesColumn],
+    asked: Collection[date],
+    last: date,
+    *,
+    first_days: int | None = None,
+    share: Sql | None = None,
+    only: Sql | None = None,
 ) -> Sql:
-    """A table of unit_id and, for view v: listed_v, faults_v and x_v_<metric>."""
-    columns = {column.name: column for view in views for column in view.columns}
-    facts = [
-        FactSource(source.rows, wanted)
-        for source in sources.facts
-        if (wanted := [column for column in source.columns if column.name in columns])
-    ]
-    # Text sorts too slowly to gain from it.
-    wide = sum(len(view.columns) for view in views) >= WIDE_FROM
-    return engine.keep(
+    """A table of unit_values.sql, with the totals from each `asked` day to `last`.
+
+    With `first_days`, a total covers only so many days. `only` has the ids of the wanted units.
+    """
+    window = Window(min(asked), last)
+    metrics = list({each.metric.name: each.metric for each in series}.values())
+    days = _lapsing(window, first_days) if first_days else _merged(window, sorted(asked))
+    rows = [(day, since, (last - since).days, counts) for day, since, counts in days]
+    loaded = engine.load("days", pa.table(list(zip(*rows, strict=True)), schema=_DAYS))
+    table = engine.keep(
         "unit_values",
-        "wide" if wide and sources.integer_ids else shape,
-        sources=sources,
-        facts=facts,
-        columns=list(columns.values()),
-        views=views,
-        opens=min(view.opens for view in views),
-        closes=max(view.closes for view in views),
-        rounding=ROUNDING,
+        facts=facts_of(engine, sources, metrics, window),
+        days=loaded,
+        metrics=metrics,
+        series=series,
+        eve=window.first - timedelta(1),
+        first_days=first_days,
+        share=share,
+        only=only,
     )
+    engine.drop(loaded)
+    return table
+
+
+def facts_of(engine: Engine, sources: Sources, metrics: list[MetricColumn], window: Window) -> Sql:
+    wanted = [source for source in sources.facts if any(map(source.holds, metrics))]
+    return engine.subquery("facts", sources=wanted, metrics=metrics, window=window)
+
+
+def _merged(window: Window, asked: list[date]) -> list[tuple[date, date, bool]]:
+    """A day's facts go with the last asked day before them, so that no row is kept in vain."""
+    return [(day, asked[bisect_right(asked, day) - 1], True) for day in window.dates]
+
+
+def _lapsing(window: Window, first_days: int) -> list[tuple[date, date, bool]]:
+    """A unit's total also changes at the last entry that is too early to take in a day's facts."""
+    days = window.dates
+    lapses = [(day, earlier, False) for day, earlier in zip(days[first_days:], days, strict=False)]
+    return [(day, day, True) for day in days] + lapses

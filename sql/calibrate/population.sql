@@ -1,11 +1,17 @@
--- Each unit once, with 28 random bits that depend on its id and the seed alone, on any engine.
+-- Each unit once, as the entries of one experiment. Its `lot` is 28 random bits that depend on its
+-- id and the seed alone, on any engine.
 select
+    0 as experiment_no,
     unit_id,
+    entry_day,
     {% for position in range(7) %}
     {% if not loop.first %}+ {% endif %}cast(strpos('123456789abcdef', substr(digest, {{ position + 1 }}, 1)) as bigint) * {{ 16 ** position }}
     {% endfor %} as lot
 from (
-    select unit_id, md5(cast({{ seed }} as text) || ':' || cast(unit_id as text)) as digest
+    select
+        unit_id,
+        {% if entered %}greatest(min(entry_day), cast({{ opens }} as date)){% else %}cast({{ opens }} as date){% endif %} as entry_day,
+        md5(cast({{ seed }} as text) || ':' || cast(unit_id as text)) as digest
     from {{ rows }} as source
     where unit_id is not null
     {% if joined_by %}

@@ -1,28 +1,23 @@
--- One row for each subject (an experiment and a metric) and analysed unit: its total in the
--- window, capped as in the audit, and its total before. Both are NULL unless above zero.
+-- One row for each subject (an experiment and a metric) and analysed unit: its total as the audit
+-- counted it, and its total before the experiment. Both are NULL unless above zero.
+{% macro of_subject(table, column) %}
+case subjects.metric
+        {% for each in series %}
+        when '{{ each.name }}' then {{ table }}.{{ each.name }}_{{ column }}
+        {% endfor %}
+    end
+{%- endmacro %}
 select
-    subject, epsilon, unit_id, stratum, arm, earlier, faulty,
-    case when total > cap then cap else total end as x
-from (
-    select
-        subjects.subject, subjects.epsilon, subjects.cap,
-        enrolled.unit_id, enrolled.stratum, enrolled.arm,
-        case subjects.slot
-            {% for slot in slots %}
-            when {{ loop.index0 }} then x_{{ slot.during }}_{{ slot.position }}
-            {% endfor %}
-        end as total,
-        case subjects.slot
-            {% for slot in slots %}
-            when {{ loop.index0 }} then x_{{ slot.before }}_{{ slot.position }}
-            {% endfor %}
-        end as earlier,
-        case subjects.slot
-            {% for slot in slots %}
-            when {{ loop.index0 }} then (faults_{{ slot.during }} & {{ 3 * 4 ** slot.position }}) <> 0
-            {% endfor %}
-        end as faulty
-    from {{ enrolled }} as enrolled
-    left join {{ unit_values }} as unit_values on unit_values.unit_id = enrolled.unit_id
-    join {{ subjects }} as subjects on subjects.experiment_no = enrolled.experiment_no
-) as totals
+    subjects.subject,
+    subjects.epsilon,
+    during.unit_id,
+    during.stratum,
+    during.arm,
+    {{ of_subject("during", "x") }} as x,
+    {{ of_subject("during", "fault") }} is not null as faulty,
+    {{ of_subject("earlier", "x") }} as earlier
+from {{ entry_values }} as during
+join {{ subjects }} as subjects on subjects.experiment_no = during.experiment_no
+left join {{ earlier }} as earlier
+    on earlier.experiment_no = during.experiment_no and earlier.unit_id = during.unit_id
+where during.counted

@@ -1,4 +1,5 @@
 -- One row for each analysed unit: what it was offered, whether it should have been, and who it is.
+-- Its offers count from its entry, or else over the whole window.
 -- A label or an amount of -1 is one that cannot be used.
 with offered as (
     select
@@ -14,6 +15,9 @@ with offered as (
         join {{ windows }} as windows
             on windows.experiment = cast(offers.experiment as text)
             and offers.day >= windows.opens and offers.day < windows.closes
+        join {{ entries }} as entries
+            on entries.experiment_no = windows.experiment_no and entries.unit_id = offers.unit_id
+        where offers.day >= entries.entry_day or not windows.from_entry
     ) as in_window
     group by experiment_no, unit_id
 )
@@ -52,7 +56,7 @@ select
     case when offered.offers > 0 then 1 else 0 end as decision,
     offered.amount,
     cast(coalesce(offered.offers, 0) as double precision) as frequency
-from {{ enrolment }} as enrolled
+from {{ entries }} as enrolled
 left join offered on offered.experiment_no = enrolled.experiment_no and offered.unit_id = enrolled.unit_id
 {% if labelled %}
 left join labelled on labelled.experiment_no = enrolled.experiment_no and labelled.unit_id = enrolled.unit_id

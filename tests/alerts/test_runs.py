@@ -3,7 +3,6 @@
 import numpy as np
 import pytest
 
-from ineq_core.steps import publish
 from tests.company import day
 from tests.stories import SAME, WIDER, audit_days, backfill_days, decide, review, story
 from tests.web.shop import words
@@ -45,14 +44,9 @@ def test_a_corrected_start_is_no_restart(company, smtp):
     assert (review(company, "feed").as_of, len(smtp.mails)) == (day(5), 1)
 
 
-def test_a_change_of_rule_mails_nobody_twice_and_every_face_names_it(company, smtp, monkeypatch):
-    judge = publish.judge
-
+def test_a_change_of_rule_mails_nobody_twice_and_every_face_names_it(company, smtp):
     def audit_under(rule, number):
-        def judged(designs, checks, impacts, *rest):
-            return judge(designs, checks, impacts.assign(window_rule=rule), *rest)
-
-        monkeypatch.setattr(publish, "judge", judged)
+        company.settings["window"] = rule
         audit_days(company, number)
 
     story(company, "feed")

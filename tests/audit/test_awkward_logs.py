@@ -175,7 +175,7 @@ def test_broken_metadata(anywhere, audit):
 
 def test_no_data_and_too_little(anywhere, audit):
     anywhere.experiment("nobody")
-    running = {"start_date": END, "end_date": None}
+    running = {"start_date": END, "end_date": None, "assigned_from": START}
     anywhere.simple("day_one", [1] * 20, [0, 100] * 10, **running)
     anywhere.simple("young", [1] * 500, [0, 100] * 250, **running)
     anywhere.simple("rare", [1] * 9 + [0] * 491, [1] * 200 + [0] * 300)

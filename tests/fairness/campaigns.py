@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from ineq_core.api.unit_fairness import audit_units
 from ineq_core.config import parse_project
-from ineq_core.steps.unit_fairness import audit_units
 from ineq_core.warehouse.duckdb import DuckDBEngine
 from ineq_core.warehouse.sources import Attribute
 from tests.company import day
@@ -21,7 +21,9 @@ def audit_table(attributes, fairness=None, **columns):
         for (column, array), title in zip(arrays.items(), attributes, strict=True)
     ]
     with DuckDBEngine(project, {}) as engine:
-        return audit_units(engine, engine.load(pa.table(arrays | columns)), described, columns)
+        return audit_units(
+            engine, engine.load("units", pa.table(arrays | columns)), described, columns
+        )
 
 
 def summary(rows, index_name, **equal):

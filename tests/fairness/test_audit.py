@@ -2,6 +2,7 @@
 
 import math
 from datetime import UTC, datetime
+from itertools import product
 
 import numpy as np
 import pyarrow as pa
@@ -143,7 +144,7 @@ def test_every_engine_counts_awkward_rows_alike(anywhere):
     assert summary(country, "DPJS_intensity").value == 0
     assert summary(country, "EDPD_raw").verdict == "no_evidence"
     note = summary(country, "CEOD").note
-    assert "3 offers with no day or no analysed unit" in note and "1 unit with no label" in note
+    assert "3 offers with no day, to no analysed unit" in note and "1 unit with no label" in note
     assert by_group(rows, "FDPA", "n", attribute="age") == dict.fromkeys(
         ["under 32", "32 to under 44", "44 to under 56", "56 to under 68", "68 and over"], 60
     )
@@ -248,7 +249,7 @@ def test_unusable_values_stop_only_their_own_family(anywhere):
 
 def test_a_row_that_fails_the_sql_stops_only_its_own_experiment(company):
     company.types = {"amount": pa.string(), "label": pa.string()}
-    for name in ("sound", "bad_amount", "bad_label"):
+    for name in ("bad_amount", "sound", "bad_label"):
         campaign(company, name, SILENT, UNFAIR, amount="5", label="1")
     company.add("offers", experiment="bad_amount", unit_id=1, day=day(2), amount="five")
     company.add("labels", experiment="bad_label", unit_id=1, label="yes")
@@ -260,6 +261,22 @@ def test_a_row_that_fails_the_sql_stops_only_its_own_experiment(company):
     assert "`labels` failed" in summary(treatment(company, "bad_label"), "CEOD").reason
     assert summary(treatment(company, "sound"), "CEOD").queued
     assert company.impact("bad_amount").verdict == "no_evidence"
+
+
+@pytest.mark.parametrize(("window", "reached"), [("exposure", 0.5), ("calendar", 1.0)])
+def test_offers_count_by_the_projects_window_rule(anywhere, window, reached):
+    """Everyone gets an offer on day 5, and half of them enter only on day 9."""
+    anywhere.settings |= {"attributes": ["country"], "window": window}
+    anywhere.experiment("e")
+    for variant, country, on in product(("control", "treatment"), ("BR", "DE"), (1, 9)):
+        ids = anywhere.units([1] * 50, country=country)
+        anywhere.assign("e", variant, ids, on)
+        anywhere.add("offers", experiment="e", unit_id=ids, day=day(5), amount=5.0)
+        anywhere.add("labels", experiment="e", unit_id=ids, label=1)
+    anywhere.audit()
+    rows = anywhere.view("fairness", index_name="CEOA")
+    assert rows["value"].tolist() == [reached] * 4
+    assert set(anywhere.view("fairness")["window_rule"]) == {window}
 
 
 def test_fairness_shares_the_budget_and_the_obstacles_of_the_impacts(company):

@@ -254,6 +254,6 @@ def test_settings_for_an_unknown_attribute_are_refused(fairness):
 
 
 def test_a_table_of_units_needs_no_store_and_no_slow_import():
-    code = "import sys, ineq_core.steps.unit_fairness; print(*sys.modules)"
+    code = "import sys, ineq_core.api.unit_fairness; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"ineq_core.store", "great_expectations", "scipy.stats"} & set(loaded)

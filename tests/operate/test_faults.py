@@ -20,6 +20,7 @@ from tests.stories import decide, prepare, review, story
 # Where each step is held: the table and the row that it writes, or else the source that it reads.
 BEFORE_COMMIT = {
     "start_run": ("run_parts", "new.name = 'experiments'"),
+    "read_entries": ("run_parts", "new.name = 'designs'"),
     "sum_powers": (),
     "count_offers": ("run_parts", "new.name like 'offer%'"),
     "check_quality": ("run_parts", "new.name = 'checks'"),

@@ -331,10 +331,11 @@ def test_only_flagged_metrics_are_dived_into_with_statements_that_all_share(comp
         assert found.analysis.delta.value == approx(company.impact(name, metric="sessions").delta)
 
 
-def test_more_windows_than_fit_one_pass(company, monkeypatch):
-    monkeypatch.setattr("ineq_core.warehouse.dive.MAX_METRICS_PER_VIEW", 2)
+def test_experiments_that_end_on_different_days(company):
     for number in range(3):
-        company.simple(f"e{number}", counts(300), spread(300, number), start_date=day(-number))
+        company.experiment(f"e{number}", end_date=day(14 - number))
+        for variant, values in (("control", counts(300)), ("treatment", spread(300, number))):
+            company.assign(f"e{number}", variant, company.units(values, on=12))
     company.audit()
     company.sql("delete from ineq.deep_dives")
 

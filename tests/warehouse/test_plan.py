@@ -1,149 +1,178 @@
-"""The fold, in each of its shapes, against a replay of the log one unit at a time."""
+"""The whole plan against a plain calculation from the units, on random projects."""
 
 import logging
+from collections import defaultdict
 
 import numpy as np
-import pandas as pd
 import pytest
 from pytest import approx
 
 from ineq_core.steps.deep_dive import dive
-from ineq_core.warehouse.aggregate import aggregate
-from ineq_core.warehouse.catalogue import read_catalogue
-from ineq_core.warehouse.enrolment import enrolment
-from ineq_core.warehouse.postgres import PostgresEngine
-from tests.company import END, START, counts, day, noon
+from ineq_core.steps.finish import dive_deeper
+from ineq_core.steps.pipeline import STEPS
+from ineq_core.steps.start import start_run
+from tests import oracle
+from tests.company import END, counts, day
+from tests.replay import LAST_DAY, random_project
 
-ARMS = ["control", "a", "b"]
-RAMP_DAYS = [3, 5, 7, 9, 11]
-
-
-def messy_company(company, units, rows):
-    """Fills several words with experiments. Returns each analysed unit's place and total."""
-    random = np.random.default_rng(units)
-    totals = counts(units)
-    ids = np.array(company.units(totals))
-    places = []
-    for number in range(45):
-        name, ramps = f"e{number:02}", RAMP_DAYS[: number % 7 * (number % 2)]
-        company.experiment(name, dict.fromkeys(ARMS, 1))
-        for on in ramps:
-            company.weights(name, {"a": on}, valid_from=day(on))
-        unit, on = random.integers(units, size=rows), random.integers(1, 17, size=rows)
-        unit[: rows // 4] = unit[-(rows // 4) :]
-        log = pd.DataFrame(
-            {
-                "unit_id": ids[unit],
-                "variant": np.array(ARMS)[(unit + (random.random(rows) < 0.1)) % 3],
-                "segment": [
-                    f"s{n}" for n in (unit + (random.random(rows) < 0.1)) % (1 + number % 3)
-                ],
-                "assigned_at": [noon(int(n)) + pd.Timedelta(seconds=s) for s, n in enumerate(on)],
-            }
-        )
-        company.add("assignments", experiment=name, **log)
-        seen = log.assign(on=on, total=totals[unit]).query("on <= 14").sort_values("assigned_at")
-        histories = {}
-        for row in seen.itertuples():
-            histories.setdefault(row.unit_id, []).append(row)
-        for first, *later in histories.values():
-            switches = [row.on for row in later if row.variant != first.variant]
-            if not switches or min(switches) >= min(ramps, default=np.inf):
-                since = max((day(on) for on in ramps if on <= first.on), default=None)
-                place = f"{name} {first.segment} {since} {first.variant}"
-                places.append((place, first.unit_id, first.total, bool(switches)))
-    company.save()
-    return pd.DataFrame(places, columns=["place", "unit_id", "total", "moved"])
+SESSIONS = {"source": "activity", "value": "sessions"}
+METRICS = {
+    "plain": SESSIONS | {"epsilon": [0.2, 0.7]},
+    "Over the calendar": SESSIONS | {"window": "calendar"},
+    "capped": SESSIONS | {"cap": 6},
+    "90th": SESSIONS | {"cap_percentile": 90},
+    "first week": SESSIONS | {"days": 7, "cap_percentile": 95},
+    "first-week": SESSIONS | {"days": 7, "window": "calendar"},
+}
 
 
-def enrolled_units(engine, sources, designs):
-    table = enrolment(engine, sources, designs)
-    return engine.select("dive/of_units", rows=table, units=table)
+def expected_impact(run, facts, listed, row):
+    settings, entries = METRICS[row.metric], run.entries()
+    length = settings.get("days")
+
+    def total(unit, first, last=run.end):
+        return sum(facts[number][unit] for number in range(first, last + 1))
+
+    own = {}
+    for unit, (_, _, entry_day) in entries.items():
+        first = run.start if settings.get("window") else entry_day
+        if not length or first + length - 1 <= run.end:
+            own[unit] = total(unit, first, first + length - 1 if length else run.end)
+    cap = settings.get("cap", np.inf)
+    if percentile := settings.get("cap_percentile"):
+        cap = np.percentile([value for value in own.values() if value], percentile)
+
+    in_scope = [unit for unit in entries if row.segment in ("(all)", entries[unit][0][0])]
+    order = [0, run.arms.index(row.variant)]
+    strata, calendar = (defaultdict(lambda: ([], [], [])) for _ in range(2))
+    for unit in sorted(in_scope, key=lambda unit: unit not in own):
+        stratum, arm, _ = entries[unit]
+        side = order.index(arm) if arm in order else 2
+        calendar[stratum][side].append(min(total(unit, run.start), cap))
+        if unit in own:
+            strata[stratum][side].append(min(own[unit], cap))
+    usable = [key for key, arms in strata.items() if min(map(len, arms[:2])) >= 2]
+    strata, calendar = ([each[key] for key in usable] for each in (strata, calendar))
+    rest = [min(total(unit, run.start), cap) for unit in {*listed, *entries} - {*in_scope}]
+    return (
+        [sum(len(arms[side]) for arms in strata) for side in (0, 1)],
+        oracle.compare(strata, row.epsilon),
+        oracle.compare(strata, row.epsilon, rest, run.traffic, calendar, len(in_scope)),
+    )
 
 
-def assert_plan_agrees(company, expected):
-    with company.workspace() as workspace, workspace.warehouse() as (engine, sources):
-        totals = aggregate(engine, sources, read_catalogue(engine, sources).ended(START, END))
-        designs = dict(enumerate(totals.designs))
-        # In another order, since each step numbers the audits for itself.
-        backwards = {-audit: design for audit, design in designs.items()}
-        reused = enrolled_units(engine, sources, backwards).eval("experiment_no = -experiment_no")
-        with workspace.warehouse() as fresh:
-            refolded = enrolled_units(*fresh, designs)
+@pytest.mark.parametrize("seed", [1, 2, 3])
+def test_random_projects(anywhere, seed):
+    facts, listed, runs = random_project(anywhere, seed)
+    anywhere.settings["metrics"] = METRICS
+    anywhere.settings["thresholds"] = {"min_group_units": 10}
+    anywhere.audit(day(LAST_DAY))
 
-    def placed(rows):
-        def place(row):
-            design = totals.designs[row.experiment_no]
-            stratum, experiment = design.strata[row.stratum], design.experiment
-            variant = experiment.variants[row.arm]
-            return f"{experiment.name} {stratum.segment} {stratum.since} {variant}"
+    for run in runs:
+        rows = anywhere.view("impacts", experiment=run.name)
+        assert len(rows) >= 7
+        for row in rows.itertuples():
+            sizes, within, sitewide = expected_impact(run, facts, listed, row)
+            assert [row.n_control, row.n_treatment] == sizes, row
+            assert row.window_rule == METRICS[row.metric].get("window", "exposure")
+            for name, value in within.items():
+                assert getattr(row, name) == approx(value, rel=1e-9), (name, row)
+            possible = 0 <= sitewide["atkinson_treatment"] <= 1
+            for name in ("delta", "std_error", "atkinson_control"):
+                expected = approx(sitewide[name], rel=1e-9) if possible else None
+                assert getattr(row, f"sitewide_{name}") == expected, row
 
-        return rows.set_axis([place(row) for row in rows.itertuples()])
-
-    by_place = expected.groupby("place")
-    units, sums = placed(totals.units.query("arm >= 0")), placed(totals.sums)
-    assert units["n"].to_dict() == by_place.size().to_dict()
-    assert units["moved"].to_dict() == by_place["moved"].sum().to_dict()
-    assert sums["x"].to_dict() == approx(by_place["total"].sum().to_dict())
-    for enrolled in (reused, refolded):
-        assert sorted(placed(enrolled)["unit_id"].items()) == sorted(
-            zip(expected["place"], expected["unit_id"], strict=True)
-        )
-
-
-@pytest.mark.parametrize(("units", "rows"), [(100, 300), (5000, 100)], ids=["dense", "sparse"])
-def test_units_are_placed_by_their_first_assignment(anywhere, units, rows):
-    assert_plan_agrees(anywhere, messy_company(anywhere, units, rows))
+    # A later dive reads the log anew, and must find the same units and values.
+    with anywhere.workspace() as workspace:
+        dives = dive(workspace, runs[seed].name)
+    assert {each.metric for each in dives} == set(METRICS)
+    for each in dives:
+        keys = each.model_dump(include={"segment", "variant", "metric", "epsilon"})
+        stored = anywhere.impact(each.experiment, **keys)
+        assert each.analysis.delta.value == approx(stored.delta, rel=1e-9)
 
 
-def test_a_log_larger_than_memory_is_bundled_in_passes(company, monkeypatch, caplog):
-    monkeypatch.setattr(PostgresEngine, "estimated_rows", lambda *_: 150_000_000)
+def test_positive_totals_at_epsilon_1_and_above(anywhere):
+    random = np.random.default_rng(0)
+    daily, entry = random.lognormal(0, 1, (400, 14)), random.integers(1, 15, 300)
+    daily *= random.lognormal(0, 1, (400, 1))
+    daily[1:300:2] *= np.where(np.arange(1, 15) >= entry[1::2, None], 1.3, 1)
+    anywhere.experiment("e", traffic=0.8)
+    anywhere.add("units", unit_id=range(400))
+    for number in range(14):
+        anywhere.add("activity", unit_id=range(400), day=day(number + 1), sessions=daily[:, number])
+    for unit, on in enumerate(entry.tolist()):
+        anywhere.assign("e", ["control", "treatment"][unit % 2], unit, on)
+    anywhere.settings["epsilon"] = [1, 2]
+    anywhere.audit()
+
+    own = np.array([daily[unit, on - 1 :].sum() for unit, on in enumerate(entry)])
+    whole = daily.sum(axis=1)
+    for row in anywhere.view("impacts").itertuples():
+        strata, calendar = ([[each[0:300:2], each[1:300:2]]] for each in (own, whole))
+        expected = oracle.compare(strata, row.epsilon, whole[300:], 0.8, calendar)
+        assert row.sitewide_delta == approx(expected["delta"], rel=1e-9)
+        assert row.sitewide_std_error == approx(expected["std_error"], rel=1e-9)
+
+
+def readings(caplog):
+    """How often the log was read. Postgres reads it in two shares."""
+    return sum("sql/sightings.sql" in each and "% 2 = 1" not in each for each in caplog.messages)
+
+
+def test_a_run_reads_the_log_once_for_its_audit_and_its_dives(anywhere, caplog):
+    anywhere.simple("wider", counts(2000), counts(2000, 1) ** 2)
     caplog.set_level(logging.INFO, "ineq.sql")
-    assert_plan_agrees(company, messy_company(company, 300, 200))
-    assert "% 3 = 2" in caplog.text
-
-
-@pytest.mark.parametrize(
-    ("segment", "variant", "scans"), [("x", "treatment", 0), ("y", "control", 1)]
-)
-def test_the_log_is_sorted_only_if_the_order_decides(company, caplog, segment, variant, scans):
-    company.experiment("e")
-    for name in ("x", "y"):
-        company.arm("e", "treatment", counts(100), segment=name)
-        company.arm("e", "control", counts(100, 1), segment=name)
-    company.assign("e", variant, [101], on=2, segment=segment)
-    caplog.set_level(logging.INFO, "ineq.sql")
-    company.audit()
-
-    assert company.impact("e", "x").n_control == 99 + scans
-    assert caplog.text.count("sql/resolved.sql") == scans
-
-
-def test_a_run_folds_the_log_once_for_its_audit_and_its_dives(company, caplog):
-    company.simple("wider", counts(2000), counts(2000, 1) ** 2)
-    caplog.set_level(logging.INFO, "ineq.sql")
-    company.audit()
+    anywhere.audit()
 
     assert "sql/dive/groups.sql" in caplog.text
-    assert caplog.text.count("sql/fold.sql") == 1
+    assert "sum(sessions_x * sessions_y) as sessions_xy" in caplog.text.lower()
+    assert readings(caplog) == 1
 
 
-def test_a_bad_id_in_another_experiment_stops_no_second_reading_of_the_log(anywhere):
+@pytest.mark.parametrize("lost", [False, True])
+def test_steps_in_processes_of_their_own_share_the_entries_while_they_are_whole(
+    anywhere, caplog, lost, tmp_path, monkeypatch
+):
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
+    anywhere.simple("wider", counts(2000), counts(2000, 1) ** 2)
+    anywhere.save()
+    caplog.set_level(logging.INFO, "ineq.sql")
+
+    def shelved():
+        tables = anywhere.sql("select tablename from pg_tables where tablename ~ '^entries_'")
+        return [*tables["tablename"]], [*tmp_path.glob("ineq-entries-*")]
+
+    with anywhere.workspace() as workspace:
+        run_key = start_run(workspace, END)
+        STEPS[0](workspace, run_key)
+        tables, folders = shelved()
+        assert tables or folders
+        if lost:
+            for table in tables[:1]:
+                anywhere.sql(f"truncate ineq.{table}")
+            for folder in folders:
+                folder.rename(tmp_path / "on-another-machine")
+        for step in (*STEPS[1:], dive_deeper):
+            step(workspace, run_key)
+
+    assert readings(caplog) == (3 if lost else 1)
+    assert anywhere.impact("wider").mean_control == approx(counts(2000).mean())
+    assert anywhere.sql("select problem from ineq.deep_dives")["problem"].tolist() == [None]
+    assert shelved() == ([], [])
+
+
+def test_a_bad_id_in_another_experiment_stops_no_later_reading_of_the_log(anywhere):
     anywhere.simple("broken", counts(100), counts(100, 1))
-    anywhere.simple("another", counts(100), counts(100, 1))
-    anywhere.experiment("sound")
-    for name in ("x", "y"):
-        ids = anywhere.arm("sound", "control", counts(100), segment=name)
-        anywhere.arm("sound", "treatment", counts(100, 1), segment=name)
-    anywhere.assign("sound", "control", ids[:5], on=2, segment="x")
+    anywhere.simple("sound", counts(100), counts(100, 1))
     anywhere.settings["sources"] = {
-        "assignments": "select experiment, variant, segment, assigned_at,"
+        "assignments": "select experiment, variant, assigned_at,"
         " cast(case when unit_id = 7 then 'oops' else cast(unit_id as varchar(9)) end as bigint)"
         " as unit_id from assignments"
     }
     anywhere.audit()
 
     assert anywhere.queue() == {"broken": "data_quality"}
-    assert anywhere.impact("sound", "y").n_control == 100
+    assert anywhere.impact("sound").n_control == 100
     with anywhere.workspace() as workspace:
         assert [each.problem for each in dive(workspace, "sound")] == [None]

@@ -55,7 +55,9 @@ class Subject:
 
     @property
     def before(self) -> Window:
-        first, days = self.window.first, min(self.window.days, MAX_DAYS_BEFORE)
+        """For a restart, before its first run: later days may hold the effect."""
+        first = self.design.experiment.first_start or self.window.first
+        days = min(self.window.days, MAX_DAYS_BEFORE)
         return Window(first - timedelta(days), first - timedelta(1))
 
 

@@ -83,7 +83,8 @@ def estimate(counts: OfferCounts, designs: list[Design], project: Project) -> pd
             for attribute in attributes
             for row in attribute_rows(experiment_no, attribute)
         ]
-        rows += found + _ranks(found)
+        rule = designs[experiment_no].rule(project.window)
+        rows += [row | {"window_rule": rule} for row in found + _ranks(found)]
     return unjudged(rows)
 
 

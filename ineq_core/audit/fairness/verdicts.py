@@ -24,7 +24,9 @@ COLUMNS = {
     "worst_group": "object",
     "queued": "bool",
     "note": "object",
-    **dict.fromkeys(["position", "experiment_no"], "int"),
+    "position": "int",
+    "window_rule": "object",
+    "experiment_no": "int",
 }
 """Those of the view, with `experiment_no` for its first two."""
 _FOR_JUDGING = {

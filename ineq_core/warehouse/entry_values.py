@@ -1,0 +1,134 @@
+"""Joins entries to unit values: each analysed unit's totals, by its experiment's rule."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from datetime import date, timedelta
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from ineq_core.audit.experiment import Window
+from ineq_core.stats.sums import powered
+from ineq_core.warehouse.engine import Engine
+from ineq_core.warehouse.entries import Part
+from ineq_core.warehouse.sources import MetricColumn, SeriesColumn, Sources
+from ineq_core.warehouse.templates import Sql, union
+from ineq_core.warehouse.unit_values import keep_unit_values
+
+# This keeps a row within Postgres's 1,664 columns: power_sums.sql has 19 for each series.
+MAX_SERIES = 60
+
+Batch = list[list[SeriesColumn]]
+"""The series of each of some metrics, which share their statements."""
+
+
+class Start(NamedTuple):
+    """From when an experiment's units count: each from its entry, or all from `opens`."""
+
+    opens: date
+    from_entry: bool
+
+
+def batches(metrics: Iterable[MetricColumn]) -> Iterator[Batch]:
+    """Metrics share a batch if they count the same days and are capped in the same way."""
+    alike: dict[object, list[SeriesColumn]] = defaultdict(list)
+    for metric in metrics:
+        alike[metric.window, metric.settings.days, metric.own_caps] += metric.series
+    for series in alike.values():
+        for first in range(0, len(series), MAX_SERIES):
+            by_metric = defaultdict(list)
+            for each in series[first : first + MAX_SERIES]:
+                by_metric[each.metric.name].append(each)
+            yield list(by_metric.values())
+
+
+class EntryValues:
+    """The series of a batch, for experiments whose windows end on the same day."""
+
+    def __init__(
+        self,
+        engine: Engine,
+        sources: Sources,
+        parts: list[Part],
+        starts: Mapping[int, Start],
+        last: date,
+        batch: Batch,
+        *,
+        site: bool = False,
+        caps: pd.DataFrame | None = None,
+    ) -> None:
+        """Without the `site`, only these entries' facts are totalled.
+
+        `caps` has a row for each experiment and a column for each series, in place of percentiles.
+        """
+        self._engine, self._parts, self._starts = engine, parts, starts
+        self.series = [each for series in batch for each in series]
+        days = self.series[0].metric.settings.days
+        self._last_entry = last - timedelta((days or 1) - 1)
+        late = any(start.from_entry for start in starts.values())
+        opening = {start.opens for start in starts.values()}
+        asked = Window(min(opening), last).dates if late else opening
+
+        def total(part: Part, first_days: int | None) -> Sql:
+            only = None if site else part.rows
+            options = {"share": part.share, "only": only}
+            return keep_unit_values(
+                engine, sources, self.series, asked, last, first_days=first_days, **options
+            )
+
+        self._own = engine.side_by_side(partial(total, first_days=days), parts)
+        self.over_calendar = self._own
+        """For each part, the unit values that run to the window's end."""
+        if site and days:
+            self.over_calendar = engine.side_by_side(partial(total, first_days=None), parts)
+        self.calendar = site and bool(late or days)
+        """Whether the rows have calendar totals apart from their own."""
+        self._loaded: list[Sql] = []
+        self._cap(pd.DataFrame() if caps is None else caps)
+        if caps is None and self.series[0].metric.own_caps:
+            found = engine.select("caps", series=self.series, entry_values=self.rows())
+            self._cap(found.set_index("experiment_no").set_axis(self._names, axis=1))
+
+    @property
+    def _names(self) -> list[str]:
+        return [each.name for each in self.series]
+
+    def of_part(self, number: int) -> Sql:
+        """The subquery entry_values.sql."""
+        return self._engine.subquery(
+            "entry_values",
+            entries=self._parts[number].rows,
+            experiments=self.experiments,
+            unit_values=self._own[number],
+            calendar_values=self.over_calendar[number] if self.calendar else None,
+            series=self.series,
+            last_entry=self._last_entry,
+        )
+
+    def rows(self) -> Sql:
+        return union(map(self.of_part, range(len(self._parts))))
+
+    def drop(self) -> None:
+        self._engine.drop(*{*self._own, *self.over_calendar, *self._loaded})
+
+    def _cap(self, caps: pd.DataFrame) -> None:
+        self.caps = caps.reindex(list(self._starts), columns=self._names).astype(float)
+        columns = {
+            "experiment_no": pa.array(list(self._starts), pa.int32()),
+            "opens": [start.opens for start in self._starts.values()],
+            "from_entry": [start.from_entry for start in self._starts.values()],
+        }
+        for each in self.series:
+            if each.metric.own_caps:
+                cap = self.caps[each.name].to_numpy()
+                columns[f"{each.name}_capx"] = pa.array(cap, mask=np.isnan(cap))
+                columns[f"{each.name}_capy"] = pa.array(
+                    powered(cap, each.epsilon), mask=np.isnan(cap)
+                )
+            elif each.metric.cap:
+                self.caps[each.name] = each.metric.cap
+        self.experiments = self._engine.load("experiments", pa.table(columns))
+        self._loaded.append(self.experiments)

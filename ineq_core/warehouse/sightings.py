@@ -1,0 +1,91 @@
+"""The one reading of the assignment log. A bad row stops only its own experiment."""
+
+from bisect import bisect_right
+from collections.abc import Mapping
+from contextlib import suppress
+from datetime import date, datetime, time
+from typing import NamedTuple
+
+import pyarrow as pa
+
+from ineq_core.audit.experiment import Experiment, Window
+from ineq_core.warehouse.engine import BadData, Engine
+from ineq_core.warehouse.isolation import isolating
+from ineq_core.warehouse.sources import Sources
+from ineq_core.warehouse.templates import Sql
+
+_RAMPED_DAYS = pa.schema({"experiment_no": pa.int32(), "day": pa.date32(), "phase": pa.int32()})
+
+
+class Sightings(NamedTuple):
+    tables: list[list[Sql]]
+    """For each of the engine's shares of the units, one or more tables of sightings.sql."""
+    unreadable: dict[int, str]
+    """The experiments whose rows hold a bad value, each with the error."""
+
+
+def read_log(engine: Engine, sources: Sources, experiments: Mapping[int, Experiment]) -> Sightings:
+    unreadable: dict[int, str] = {}
+
+    def read(numbers: list[int], guarded: bool = True) -> list[Sql]:
+        """If `guarded`, at some cost, a bad value in another experiment's rows fails nothing."""
+        some = {number: experiments[number] for number in numbers}
+        names = sorted({each.name for each in some.values()})
+        shared = {
+            "assignments": sources.assignments,
+            "experiments": engine.load("experiments", _bounds(engine, sources, some)),
+            "ramped_days": engine.load("ramped_days", _ramped_days(some)),
+            "names": engine.names(names) if guarded else None,
+            "guarded": guarded,
+        }
+        return engine.side_by_side(
+            lambda share: engine.keep("sightings", share=share, **shared),
+            engine.shares(sources.id_kinds),
+        )
+
+    def set_aside(numbers: list[int], error: BadData) -> list[Sql]:
+        unreadable.update(dict.fromkeys(numbers, str(error)))
+        if len(numbers) > 1 or len(unreadable) == len(experiments):
+            raise BadData(f"`assignments` cannot be read: {error}. Mend its rows.") from None
+        return []
+
+    with suppress(BadData):
+        return Sightings([[table] for table in read(list(experiments), guarded=False)], {})
+    readings = filter(None, isolating(read, list(experiments), set_aside))
+    return Sightings([list(tables) for tables in zip(*readings, strict=True)], unreadable)
+
+
+def _bounds(engine: Engine, sources: Sources, experiments: dict[int, Experiment]) -> pa.Table:
+    """The bounds have the type of `assigned_at`, so that no row is converted."""
+    kind = sources.assigned_at_kind
+    zone = engine.project.timezone if kind == "timestamptz" else None
+    moment = pa.date32() if kind == "date" else pa.timestamp("us", "UTC" if zone else None)
+
+    def midnight(day: date) -> date:
+        return day if kind == "date" else datetime.combine(day, time(), zone)
+
+    rows = [
+        {
+            "experiment_no": number,
+            "experiment": each.name,
+            "start_date": each.start,
+            "counts_from": midnight(each.assigned_from),
+            "opens": midnight(each.start),
+            "closes": midnight(each.window.closes),
+        }
+        for number, each in experiments.items()
+    ]
+    columns = {"experiment_no": pa.int32(), "experiment": pa.string(), "start_date": pa.date32()}
+    bounds = dict.fromkeys(["counts_from", "opens", "closes"], moment)
+    return pa.Table.from_pylist(rows, pa.schema(columns | bounds))
+
+
+def _ramped_days(experiments: dict[int, Experiment]) -> pa.Table:
+    """The phase of each day from an experiment's first ramp on."""
+    rows = [
+        {"experiment_no": number, "day": day, "phase": bisect_right(each.ramps, day)}
+        for number, each in experiments.items()
+        if each.ramps
+        for day in Window(each.ramps[0], each.window.last).dates
+    ]
+    return pa.Table.from_pylist(rows, _RAMPED_DAYS)

@@ -1,1 +1,0 @@
-select count(*) as units from {{ population }} as population
