@@ -14,6 +14,7 @@ from ineq_operators import (
     CountOffersOperator,
     DataSensor,
     DeepDiveOperator,
+    ReadEntriesOperator,
     RunStepOperator,
     StartOperator,
     SumPowersOperator,
@@ -47,12 +48,16 @@ with DAG(
         doc_md="Works out the day, and lists the experiments that are due: those that are "
         "running, and those that ended within `late_days`.",
     )
+    read_entries = ReadEntriesOperator(
+        doc_md="Reduces the assignment log to one row for each enrolled unit: its arm, stratum "
+        "and day of entry. The later tasks read these entries, and `dive_deeper` drops them."
+    )
 
     with TaskGroup(
         "inequality", prefix_group_id=False, tooltip="Did the gap between users widen?"
     ) as inequality:
         sum_powers = SumPowersOperator(
-            doc_md="Totals each metric for each unit, and reduces the units of each arm to a few "
+            doc_md="Totals each metric for each enrolled unit, and reduces each arm to a few "
             "sums of powers. Only these sums leave the warehouse."
         )
         check_quality = RunStepOperator(
@@ -99,4 +104,5 @@ with DAG(
         "decile and by attribute."
     )
 
-    wait_for_data >> start_run >> [inequality, fairness] >> publish >> [deliver_alerts, dive_deeper]
+    wait_for_data >> start_run >> read_entries >> [inequality, fairness] >> publish
+    publish >> [deliver_alerts, dive_deeper]

@@ -216,6 +216,10 @@ class WarehouseOperator(RunStepOperator):
             vars(self).update(fields, template_fields=(*self.template_fields, *fields))
 
 
+class ReadEntriesOperator(WarehouseOperator):
+    sql_step = "entries:read_entries"
+
+
 class SumPowersOperator(WarehouseOperator):
     sql_step = "inequality:sum_powers"
 

@@ -52,6 +52,18 @@ def _unless_idle(account: Callable[[Run, list[str]], Lines]) -> Account:
 
 
 @_unless_idle
+def _read_entries(run: Run, _: list[str]) -> Lines:
+    for design in run.get("designs"):
+        name, units = design.experiment.name, counted(design.units, "unit")
+        if problem := design.experiment.problem:
+            yield f"{name} cannot be audited. {problem}"
+        elif design.segments:
+            yield f"{name}: {units} entered, in the segments {listing(design.segments)}."
+        else:
+            yield f"{name}: {units} entered."
+
+
+@_unless_idle
 def _sum_powers(run: Run, names: list[str]) -> Lines:
     totals = run.totals()
     summed = totals.series[
@@ -208,6 +220,7 @@ def _in(segment: str) -> str:
 
 _ACCOUNTS: dict[str, Account] = {
     "start_run": _start_run,
+    "read_entries": _read_entries,
     "sum_powers": _sum_powers,
     "check_quality": _check_quality,
     "estimate_impacts": _estimate_impacts,

@@ -5,7 +5,8 @@ import pytest
 from ineq_core.deploy.airflow import run_dag_once
 from ineq_core.errors import IneqError
 from tests.alerts.servers import MailServer
-from tests.company import END, Company
+from tests.company import END, Company, counts
+from tests.operate.gates import wait_for
 from tests.operate.state import assert_same, populate, results
 
 AWKWARD = "x'); drop table units; -- {{ 1/0 }} <b>50%</b>"
@@ -36,6 +37,30 @@ def test_the_dag_and_the_cli_give_the_same_rows(company, new_database, tmp_path_
     assert "Great Expectations checkpoint" in log
     assert "is queued as increase, and its review is new: http://127.0.0.1:8000/experiment?" in log
     assert password not in log
+
+
+def test_a_run_reads_the_log_once_and_leaves_no_table_behind(company, home):
+    """Sums, offers, a mismatch's daily splits and a dive: all that need the entries."""
+    populate(company).simple("lopsided", counts(400), counts(200))
+    company.settings["engine"] = {"workers": 1}  # each worker scans for its own share of the units
+    company.save()
+    tables = "select tablename from pg_tables where schemaname = 'ineq' order by 1"
+    with company.workspace():
+        before = company.sql(tables)
+    run_dag_once(home, company.config, END, AIRFLOW_CONN_INEQ_WAREHOUSE=company.url)
+
+    assert company.queue() == {"wider": "increase", "lopsided": "data_quality"}
+    assert "by day" in company.check("lopsided", "sample_ratio").detail
+    assert len(company.view("fairness")) and len(company.view("deep_dives"))
+    # A session reports what it has read as it ends.
+    sessions = (
+        "select pid from pg_stat_activity"
+        " where datname = current_database() and application_name = 'ineq'"
+    )
+    wait_for(lambda: company.sql(sessions).empty)
+    read = company.sql("select seq_tup_read from pg_stat_user_tables where relname = 'assignments'")
+    assert read.iloc[0, 0] == len(company.rows["assignments"])
+    assert company.sql(tables).equals(before)
 
 
 def test_undelivered_alerts_fail_the_run_and_lose_nothing(company, home):

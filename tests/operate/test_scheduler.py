@@ -161,7 +161,8 @@ def test_every_task_is_documented(deployed):
     after = {task["task_id"]: set(task["downstream_task_ids"]) for task in tasks}
     assert after == {
         "wait_for_data": {"start_run"},
-        "start_run": {"sum_powers", "count_offers"},
+        "start_run": {"read_entries"},
+        "read_entries": {"sum_powers", "count_offers"},
         "sum_powers": {"check_quality"},
         "check_quality": {"estimate_impacts"},
         "estimate_impacts": {"publish"},

@@ -38,6 +38,7 @@ def test_each_task_names_what_it_found(company, monkeypatch):
     assert said["start_run"][0] == "Due as of 2026-03-14: 4 experiments."
     assert "wider: 2026-03-01 to 2026-03-14, ended; treatment against control." in said["start_run"]
     assert says(said["start_run"], "undeclared cannot be audited", "nobody")
+    assert "wider: 400 units entered." in said["read_entries"]
     assert {"wider: summed sessions.", "undeclared: nothing to sum."} <= set(said["sum_powers"])
     assert says(said["sum_powers"], "The metric broken failed for", "wider", "division by zero")
     assert says(said["check_quality"], "The sample_ratio check failed for lop sided (blocking).")

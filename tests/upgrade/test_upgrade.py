@@ -6,6 +6,7 @@ import shutil
 from pathlib import Path
 
 import pytest
+import yaml
 
 from tests.alerts.servers import MailServer
 from tests.company import END, day
@@ -163,3 +164,24 @@ def test_the_pending_alert_is_delivered(released, smtp):
     assert mail.recipients == ["pending@example.com"]
     assert "more unequal" in mail["Subject"] and f"{delta:+.3f}" in mail.text
     assert set(released.view("alerts")["state"]) == {"sent"}
+
+
+def test_a_change_of_rule_mails_nobody_twice(released, smtp):
+    decisions = (
+        "select experiment, status, owner, notes, intended from ineq.review_queue order by 1"
+    )
+    decided = released.sql(decisions)
+    settings = yaml.safe_load(released.config.read_text())
+
+    for as_of, rule in ((END, None), (day(15), None), (day(16), "calendar")):
+        released.config.write_text(yaml.safe_dump(settings | ({"window": rule} if rule else {})))
+        released.audit(as_of, save=False)
+        tripled = released.impact("tripled", as_of=as_of)
+        assert tripled.window_rule == (rule or "exposure")
+        # Everyone's sessions tripled from entry on, which only the calendar takes for inequality.
+        assert tripled.delta > 1e-3 if rule else tripled.delta == pytest.approx(0, abs=1e-9)
+        assert released.impact("feed", as_of=as_of).verdict == "increase"
+        assert [mail.recipients for mail in smtp.mails] == [["pending@example.com"]]
+
+    assert released.sql(decisions).equals(decided)
+    assert released.impact("feed", as_of=day(10)).window_rule == "calendar"
