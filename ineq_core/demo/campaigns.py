@@ -28,19 +28,22 @@ def overlooks_the_unconnected(members: pd.DataFrame) -> pd.DataFrame:
 
 def campaign(
     members: pd.DataFrame,
-    treated: pd.Series,
     allocator: Allocator,
     days: tuple[date, int],
     random: np.random.Generator,
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """Offers and labels. Control keeps the even-handed allocator; `days` is the first and count."""
+    """Offers and labels. Control keeps the even-handed allocator; `days` is the first and count.
+
+    Members have a `variant`, and get offers from the day of their `entry` on.
+    """
+    treated = members["variant"] == "treatment"
     plan = even_handed(members).mask(treated, allocator(members), axis=0)
     deserving = random.random(len(plan)) < DESERVING
     reached = random.random(len(plan)) < np.where(deserving, plan["reach"], UNDESERVED_REACH)
     offers = plan.loc[plan.index.repeat(reached * (1 + random.poisson(0.6, len(plan))))]
     first, count = days
     offers = offers[["unit_id"]].assign(
-        day=[first + timedelta(int(n)) for n in random.integers(count, size=len(offers))],
+        day=[first + timedelta(int(n)) for n in random.integers(offers["entry"], count)],
         amount=offers["size"] + random.integers(-2, 3, len(offers)),
     )
     return offers, members[["unit_id"]].assign(label=deserving.astype("int64"))

@@ -12,6 +12,7 @@ from ineq_core.demo import campaigns
 MEMBERS_PER_EXPERIMENT = 8_000
 DORMANT_MEMBERS = 30_000
 DAYS = 14
+OWNER = "growth-team@example.com"
 
 SETTINGS = {
     "embedded": True,
@@ -30,7 +31,18 @@ def _unchanged(members: pd.DataFrame) -> pd.Series:
 
 def _favour_the_connected(members: pd.DataFrame) -> pd.Series:
     appetite = members["appetite"] * np.where(members["network_strength"] == "weak", 0.5, 1)
-    return appetite * members["appetite"].sum() / appetite.sum()
+    exposed = DAYS - members["entry"]
+    return appetite * (members["appetite"] @ exposed) / (appetite @ exposed)
+
+
+def _put_off_the_unconnected(members: pd.DataFrame) -> pd.Series:
+    return members["appetite"] * np.where(members["network_strength"] == "weak", 0.3, 1)
+
+
+def _put_them_off_on_phones(members: pd.DataFrame) -> pd.Series:
+    return members["appetite"].mask(
+        members["segment"] == "phone", _put_off_the_unconnected(members)
+    )
 
 
 def _lift_the_lightest(members: pd.DataFrame) -> pd.Series:
@@ -48,7 +60,12 @@ class Planted:
     kind: str | None
     """What the audit should queue it as."""
     effect: Callable[[pd.DataFrame], pd.Series] = _unchanged
-    """The treated members' sessions a day."""
+    """The treated members' sessions a day, from their entry on."""
+    reach: float = 1.0
+    """The share of sessions that meet the feature. A member enters at the first of them."""
+    segments: tuple[str, ...] = ()
+    runs: tuple[range, ...] = (range(DAYS),)
+    """The days of each run, from 0. Each splits the members anew. The last has the effect."""
     heavy_users_only: bool = False
     lost_from_treatment: float = 0.0
     ramped: bool = False
@@ -79,6 +96,27 @@ PLANTED = [
         heavy_users_only=True,
     ),
     Planted(
+        "new_search",
+        "Few sessions search, so members enter late. Planted: more inequality from then on.",
+        "increase",
+        _put_off_the_unconnected,
+        reach=0.25,
+    ),
+    Planted(
+        "compact_layout",
+        "Runs on phones and desktops. Planted: more inequality, on phones only.",
+        "increase",
+        _put_them_off_on_phones,
+        segments=("phone", "desktop"),
+    ),
+    Planted(
+        "weekly_recap",
+        "Restarted, since its first run sent nothing. Planted: less inequality in the second.",
+        "decrease",
+        _lift_the_lightest,
+        runs=(range(5), range(6, DAYS)),
+    ),
+    Planted(
         "new_checkout",
         "Its treatment drops some log lines. Planted: a sample-ratio mismatch.",
         "data_quality",
@@ -105,16 +143,19 @@ def simulate(last_day: date, seed: int = 2) -> dict[str, pd.DataFrame]:
     start = last_day - timedelta(DAYS - 1)
     dormant = _members(0, DORMANT_MEMBERS, random)
     dormant["appetite"] *= 0.1
-    everyone, assignments = [dormant.assign(treated_appetite=dormant["appetite"])], []
+    everyone, assignments = [dormant], []
     for planted in (each for each in PLANTED if not each.allocator):
         members = _members(sum(map(len, everyone)), MEMBERS_PER_EXPERIMENT, random)
         if planted.heavy_users_only:
             members["appetite"] += 2
-        log = _assign(planted, members, start, random)
-        treated = log["variant"] == "treatment"
-        members["treated_appetite"] = members["appetite"].mask(treated, planted.effect(members))
+        for days in planted.runs:
+            entered = _enter(planted, members, days, start, random)
+            treated = entered["variant"] == "treatment"
+            lost = treated & (random.random(len(entered)) < planted.lost_from_treatment)
+            assignments.append(entered[~lost])
+        members["treated_from"] = entered["entry"][treated]
+        members["treated_appetite"] = planted.effect(entered)
         everyone.append(members)
-        assignments.append(log[~treated | (random.random(len(log)) >= planted.lost_from_treatment)])
     members = pd.concat(everyone, ignore_index=True)
     activity = _activity(members, start, random)
 
@@ -122,12 +163,9 @@ def simulate(last_day: date, seed: int = 2) -> dict[str, pd.DataFrame]:
     audience, offers, labels = everyone[1], [], []
     for planted in PLANTED:
         if planted.allocator:
-            log = _assign(planted, audience, start, random)
-            treated = log["variant"] == "treatment"
-            given, due = campaigns.campaign(
-                audience, treated, planted.allocator, (start, DAYS), random
-            )
-            assignments.append(log)
+            entered = _enter(planted, audience, range(DAYS), start, random)
+            given, due = campaigns.campaign(entered, planted.allocator, (start, DAYS), random)
+            assignments.append(entered)
             offers.append(given.assign(experiment=planted.name))
             labels.append(due.assign(experiment=planted.name))
 
@@ -138,8 +176,16 @@ def simulate(last_day: date, seed: int = 2) -> dict[str, pd.DataFrame]:
         for variant, weight in (("control", 1 - share), ("treatment", share))
     ]
     experiments = [
-        (each.name, "growth-team@example.com", start, last_day, "control", each.description)
+        (
+            each.name,
+            OWNER,
+            start + timedelta(days[0]),
+            start + timedelta(days[-1]),
+            "control",
+            each.description,
+        )
         for each in PLANTED
+        for days in each.runs
     ]
     return {
         "experiments": pd.DataFrame(
@@ -149,7 +195,9 @@ def simulate(last_day: date, seed: int = 2) -> dict[str, pd.DataFrame]:
         "variants": pd.DataFrame(
             variants, columns=["experiment", "variant", "weight", "valid_from"]
         ),
-        "assignments": pd.concat(assignments),
+        "assignments": pd.concat(assignments)[
+            ["experiment", "unit_id", "variant", "segment", "assigned_at"]
+        ],
         "units": members[["unit_id", "network_strength", "country"]],
         "activity": activity,
         "offers": pd.concat(offers),
@@ -173,29 +221,30 @@ def _treated_shares(planted: Planted, start: date) -> dict[date, float]:
     return {start: 0.1, start + timedelta(4): 0.5} if planted.ramped else {start: 0.5}
 
 
-def _assign(
-    planted: Planted, members: pd.DataFrame, start: date, random: np.random.Generator
+def _enter(
+    planted: Planted, members: pd.DataFrame, days: range, start: date, random: np.random.Generator
 ) -> pd.DataFrame:
+    """The members who enter in these days, with their rows of the log and their day of `entry`."""
     # Heavy users come back sooner, so they enrol first.
-    days = np.minimum(random.exponential(1 / members["appetite"]), DAYS - 0.5)
-    assigned_at = pd.Timestamp(start) + pd.to_timedelta(days, "D").round("s")
+    moment = days.start + random.exponential(1 / (members["appetite"] * planted.reach))
+    assigned_at = pd.Timestamp(start) + pd.to_timedelta(moment, "D").floor("s")
     share = np.zeros(len(members))
     for since, treated in _treated_shares(planted, start).items():
         share[assigned_at >= pd.Timestamp(since)] = treated
-    return pd.DataFrame(
-        {
-            "experiment": planted.name,
-            "unit_id": members["unit_id"],
-            "variant": np.where(random.random(len(members)) < share, "treatment", "control"),
-            "assigned_at": assigned_at.as_unit("us"),
-        }
-    )
+    return members.assign(
+        experiment=planted.name,
+        variant=np.where(random.random(len(members)) < share, "treatment", "control"),
+        segment=random.choice(planted.segments, len(members)) if planted.segments else None,
+        assigned_at=assigned_at.as_unit("us"),
+        entry=moment.astype(int),
+    )[moment < days.stop]
 
 
 def _activity(members: pd.DataFrame, start: date, random: np.random.Generator) -> pd.DataFrame:
     days = []
     for number in range(-DAYS, DAYS):
-        sessions = random.poisson(members["appetite" if number < 0 else "treated_appetite"])
+        treated = members["treated_from"] <= number
+        sessions = random.poisson(members["appetite"].mask(treated, members["treated_appetite"]))
         messages = random.poisson(members["appetite"] / 3)
         day = members[["unit_id"]].assign(
             day=start + timedelta(number), sessions=sessions, messages=messages
