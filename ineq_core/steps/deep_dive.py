@@ -10,6 +10,7 @@ from ineq_core.audit.dive.inputs import Subject, SubjectSums
 from ineq_core.audit.dive.model import DeepDive
 from ineq_core.audit.experiment import ALL
 from ineq_core.errors import IneqError, InputError, listing, suggestion
+from ineq_core.report.dive_wording import summarised
 from ineq_core.steps.workspace import Workspace
 from ineq_core.store import deep_dives as store
 from ineq_core.store.runs import Run
@@ -121,7 +122,7 @@ def _analysed(workspace: Workspace, subject: Subject, sums: SubjectSums) -> Iter
         try:
             if comparison.delta is None:
                 raise IneqError(comparison.reason)
-            yield analyse(subject, comparison, sums, workspace.project)
+            yield summarised(analyse(subject, comparison, sums, workspace.project), comparison)
         except IneqError as error:
             yield dive_of(subject, comparison, problem=str(error))
         except Exception:  # Whatever one comparison's totals break, the others are still due.

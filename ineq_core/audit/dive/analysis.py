@@ -11,7 +11,6 @@ from ineq_core.audit.dive.breakdowns import Dimension, GroupSums, explanations
 from ineq_core.audit.dive.changes import change, lifts
 from ineq_core.audit.dive.inputs import Comparison, Subject, SubjectSums
 from ineq_core.audit.dive.model import Arms, DeepDive
-from ineq_core.audit.dive.summary import summarise
 from ineq_core.audit.model import FLAGS
 from ineq_core.config import Project
 from ineq_core.errors import IneqError
@@ -94,17 +93,13 @@ def analyse(
         explanations=explanations(groupings, breakdowns, delta, epsilon, project.thresholds.alpha),
         epsilons=_across_epsilons(both, epsilon),
         break_even_epsilon=both.break_even(),
+        highest_epsilon=both.highest_epsilon,
         influence=_influence(both, epsilon, estimate),
     )
-    summary = summarise(analysis, subject.metric, both.highest_epsilon)
-    if comparison.verdict == "not_audited":
-        caution = "The audit gave no verdict, so do not rely on these figures."
-        summary.insert(0, f"{caution} {comparison.reason}")
     return dive_of(
         subject,
         comparison,
         analysis=analysis,
-        summary=summary,
         notes=_notes(analysis, subject, comparison, min_units),
     )
 

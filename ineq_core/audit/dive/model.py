@@ -14,6 +14,10 @@ class Change(Part):
     low: float
     high: float
 
+    @property
+    def clear(self) -> bool:
+        return not self.low <= 0 <= self.high
+
 
 class Lorenz(Part):
     """The share of the total that the least active units hold. All lists run from 0 to 1."""
@@ -111,6 +115,8 @@ class Analysis(Part):
     epsilons: list[AtEpsilon]
     break_even_epsilon: float | None
     """Where `equivalent_lift` first changes sign, if it does."""
+    highest_epsilon: float | None = None
+    """Where the search for it ended. Dives stored by 0.1.0 do not say."""
     influence: Influence | None
     """None if no unit can be left out."""
 

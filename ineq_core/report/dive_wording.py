@@ -1,34 +1,32 @@
 """What a deep dive found, for a reader who has never heard of Atkinson."""
 
-from ineq_core.audit.dive.model import Analysis, Change, Explanation
+from ineq_core.audit.dive.inputs import Comparison
+from ineq_core.audit.dive.model import Analysis, DeepDive, Explanation
+from ineq_core.report.wording import moved
 
 
-def summarise(analysis: Analysis, metric: str, highest_epsilon: float) -> list[str]:
+def summarised(dive: DeepDive, comparison: Comparison) -> DeepDive:
+    if not (analysis := dive.analysis):
+        return dive
+    caution = f"The audit gave no verdict, so do not rely on these figures. {comparison.reason}"
     sentences = (
-        _overall(analysis, metric),
+        caution if comparison.verdict == "not_audited" else None,
+        _overall(analysis, dive.metric),
         _single_unit(analysis),
         _ends(analysis),
         _explanation(analysis.explanations[0]) if analysis.explanations else _no_group(analysis),
-        _trade_off(analysis, highest_epsilon),
+        _trade_off(analysis),
     )
-    return [sentence for sentence in sentences if sentence]
-
-
-def _clear(change: Change) -> bool:
-    return not change.low <= 0 <= change.high
-
-
-def _moved(lift: Change) -> str:
-    return f"{'rose' if lift.value > 0 else 'fell'} by {abs(lift.value):.1%}"
+    return dive.model_copy(update={"summary": list(filter(None, sentences))})
 
 
 def _overall(analysis: Analysis, metric: str) -> str:
     lift, delta = analysis.lift, analysis.delta
-    mean = _moved(lift) if _clear(lift) else f"did not clearly change ({lift.value:+.1%})"
+    mean = moved(lift.value) if lift.clear else f"did not clearly change ({lift.value:+.1%})"
     direction = "rose" if delta.value > 0 else "fell"
     return (
         f"The mean of {metric} {mean}. Inequality among the experiment's units "
-        f"{direction if _clear(delta) else 'did not clearly change'} ({delta.value:+.4f})."
+        f"{direction if delta.clear else 'did not clearly change'} ({delta.value:+.4f})."
     )
 
 
@@ -63,7 +61,7 @@ def _ends(analysis: Analysis) -> str | None:
 
 
 def _explanation(best: Explanation) -> str:
-    mean = f"Its mean {_moved(best.lift)}, and without" if best.lift else "Without"
+    mean = f"Its mean {moved(best.lift.value)}, and without" if best.lift else "Without"
     return (
         f"Exploratory: the group that best explains the change is {best.breakdown} = {best.group}. "
         f"{mean} it the change in inequality is {best.delta_without:+.4f}."
@@ -72,17 +70,18 @@ def _explanation(best: Explanation) -> str:
 
 def _no_group(analysis: Analysis) -> str | None:
     searched = any(len(breakdown.groups) > 1 for breakdown in analysis.breakdowns)
-    return "No single group explains the change." if searched and _clear(analysis.delta) else None
+    return "No single group explains the change." if searched and analysis.delta.clear else None
 
 
-def _trade_off(analysis: Analysis, highest_epsilon: float) -> str | None:
+def _trade_off(analysis: Analysis) -> str | None:
     """Only a clear change in the mean is worth weighing against inequality."""
-    if not _clear(analysis.lift):
+    if not analysis.lift.clear:
         return None
     epsilon, gained = analysis.break_even_epsilon, analysis.lift.value > 0
     if epsilon is None:
         outcome = "the gain in the mean" if gained else "the loss in the mean"
-        return f"At no epsilon up to {highest_epsilon:g} does inequality cancel {outcome}."
+        highest = analysis.highest_epsilon
+        return f"At no epsilon up to {highest:g} does inequality cancel {outcome}."
     nearest = min(analysis.epsilons, key=lambda point: abs(point.epsilon - epsilon))
     return (
         f"From epsilon {epsilon:.2g}, "
@@ -91,5 +90,5 @@ def _trade_off(analysis: Analysis, highest_epsilon: float) -> str | None:
             if gained
             else "the fall in inequality makes up for the loss in the mean"
         )
-        + ("." if _clear(nearest.delta) else ", but the change in inequality there may be noise.")
+        + ("." if nearest.delta.clear else ", but the change in inequality there may be noise.")
     )
