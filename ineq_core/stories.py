@@ -43,6 +43,7 @@ def shown_audits(
             parts[name, "checks"],
             parts[name, "fairness"],
             Facts.of(row),
+            row["doubt"],
         )
         for row in read_audits(connection, as_of, experiment)
         for name in [row["experiment"]]

@@ -26,7 +26,7 @@ def findings(results: Results) -> pd.DataFrame:
 
 
 def gravest_verdicts(results: Results, experiments: int) -> list[str]:
-    """Each experiment's gravest finding. With none, a gap in the audit keeps it from a pass.
+    """Each experiment's gravest finding. With none, doubt or a gap keeps it from a pass.
 
     A gap is a whole comparison with no verdict, or an attribute with none in any variant. A small
     segment is no gap, and nor is the lack of a site.
@@ -43,4 +43,8 @@ def gravest_verdicts(results: Results, experiments: int) -> list[str]:
         seen[experiment_no].add("no_evidence" if audited else "not_audited")
     for experiment_no, kind in findings(results)[["experiment_no", "kind"]].to_numpy():
         seen[experiment_no].add(kind)
+    for experiment_no in results.doubts:
+        # Where nothing has a verdict, there is nothing to doubt.
+        if "no_evidence" in seen[experiment_no]:
+            seen[experiment_no].add("in_doubt")
     return [min(verdicts, key=GRAVITY.index, default="not_audited") for verdicts in seen]

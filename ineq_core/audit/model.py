@@ -25,7 +25,7 @@ WindowRule = Literal["exposure", "calendar"]
 
 KINDS = ("data_quality", "increase", "disparity", "decrease")
 """Why an experiment is queued, the gravest first."""
-GRAVITY = (*KINDS, "not_audited", "no_evidence")
+GRAVITY = (*KINDS, "in_doubt", "not_audited", "no_evidence")
 """The verdicts on a whole audit."""
 FLAGS = ("increase", "decrease")
 PREFIXES: dict[Scope, str] = {"within": "", "sitewide": "sitewide_"}
@@ -118,10 +118,12 @@ class Impact:
     driver: Literal["activity", "wider", "narrower"] | None
     """The larger part of the change: who is active at all, or the gap among those who are."""
     share_moved: float | None
+    doubt: str | None
+    """Why its data may not be whole. See `audit.doubt`."""
 
     @classmethod
     def of(cls, row: Row) -> Self:
-        plain = "segment", "variant", "metric", "epsilon", "window_rule", "share_moved"
+        plain = "segment", "variant", "metric", "epsilon", "window_rule", "share_moved", "doubt"
         return cls(
             **{name: row[name] for name in (*plain, "leading_scope", "users_lost", "driver")},
             units=_arms(row, "n"),
@@ -243,6 +245,8 @@ class Audit:
     checks: Sequence[Check]
     fairness: Sequence[FairnessIndex]
     facts: Facts | None
+    doubt: str | None = None
+    """The first cause of doubt on any of its results. With one, the audit is never a pass."""
 
     @classmethod
     def of(
@@ -253,6 +257,7 @@ class Audit:
         checks: Iterable[Row],
         fairness: Iterable[Row],
         facts: Facts | None = None,
+        doubt: str | None = None,
     ) -> Self:
         placed = {row["position"]: Impact.of(row) for row in impacts}
         return cls(
@@ -263,6 +268,7 @@ class Audit:
             checks=list(map(Check.of, checks)),
             fairness=list(map(FairnessIndex.of, fairness)),
             facts=facts,
+            doubt=doubt,
         )
 
     @property

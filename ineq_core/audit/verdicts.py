@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from ineq_core.audit.checks import WITHHOLDS_VERDICTS
+from ineq_core.audit.doubt import doubt_of, doubts
 from ineq_core.audit.experiment import ALL
 from ineq_core.audit.fairness import verdicts as disparities
 from ineq_core.audit.model import FLAGS, PREFIXES
@@ -25,7 +26,7 @@ IMPACT_COLUMNS = """
     window_rule
 """.split()  # noqa: SIM905
 """Those of the view that judging hands on. Any other column was only a means to them."""
-DECIDED = ["leading_scope", "users_lost", "driver", "position"]
+DECIDED = ["leading_scope", "users_lost", "driver", "position", "doubt"]
 """Stored with each impact, so that nothing works them out again. The view leaves them out."""
 _TELLING = {"increase": 0, "decrease": 1, "no_evidence": 2, "not_audited": 3}
 
@@ -38,6 +39,8 @@ class Results:
     checks: pd.DataFrame
     impacts: pd.DataFrame
     fairness: pd.DataFrame = field(default_factory=disparities.no_rows)
+    doubts: dict[int, str] = field(default_factory=dict)
+    """For each experiment in doubt, the first cause."""
 
 
 class Budget:
@@ -120,13 +123,19 @@ def judge(
         reason = blocked[scope].mask(significant & ~flagged, f"The change is under {minimum:g}.")
         constant = reason.isna() & p_adjusted.isna()
         impacts[f"{scope}reason"] = reason.mask(constant, "Nothing varies, so there is no p-value.")
-    impacts = _decide(impacts)
-    impacts["reason"] = _joined(impacts["reason"], _reading(impacts), impacts["note"])
+    causes = doubts(checks)
+    impacts = _decide(impacts).assign(doubt=doubt_of(impacts, causes))
+    # A result with no verdict already says why.
+    stated = impacts["doubt"].where(blocked[""].isna()).map("In doubt: {}".format, "ignore")
+    impacts["reason"] = _joined(stated, impacts["reason"], _reading(impacts), impacts["note"])
+    stated = stated.where(blocked[PREFIXES["sitewide"]].isna())
+    impacts["sitewide_reason"] = _joined(stated, impacts["sitewide_reason"])
     return Results(
         designs,
         checks[["experiment_no", *CHECK_COLUMNS]],
         impacts[["experiment_no", *IMPACT_COLUMNS, *DECIDED]],
         fairness,
+        causes.groupby("experiment_no")["doubt"].first().to_dict(),
     )
 
 

@@ -14,6 +14,7 @@ WORDS = {
     "decrease": "Less unequal",
     "disparity": "Uneven offers",
     "data_quality": "Data problem",
+    "in_doubt": "In doubt",
     "no_evidence": "No evidence",
     "not_audited": "Not audited",
 }

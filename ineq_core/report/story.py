@@ -17,6 +17,7 @@ from ineq_core.report.wording import (
     nothing_audited,
     read_check,
     read_disparity,
+    read_doubt,
     read_impact,
 )
 
@@ -98,6 +99,8 @@ class Story:
         verdict = self.audit.verdict
         if self.wanted and self.focus and verdict != "data_quality":
             return self._read(self.focus)
+        if verdict == "in_doubt":
+            return verdict, read_doubt(self.audit.doubt)
         if verdict == "no_evidence" and self.focus:
             return self._read(self.focus)
         reading = next((each for kind, each in self.readings if kind == verdict), nothing_audited())
@@ -118,7 +121,9 @@ class Story:
         return sum(not impact.within.audited for impact in self.audit.impacts)
 
     def _read(self, impact: Impact) -> tuple[str, Reading]:
-        return impact.lead.verdict, read_impact(impact, review=self.audit.facts is not None)
+        kind = impact.lead.verdict
+        kind = "in_doubt" if impact.doubt and kind == "no_evidence" else kind
+        return kind, read_impact(impact, review=self.audit.facts is not None)
 
 
 def gravest_first(stories: Iterable[Story]) -> list[Story]:

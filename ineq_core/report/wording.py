@@ -21,6 +21,8 @@ INDEX_EXPLAINED = (
 )
 NO_REST = "Site-wide impact needs the rest of the site's units."
 USERS_LOST = "the gap closed because users lost"
+_GOOD_NEWS = "Good news: "
+_ONCE_WHOLE = "Decide nothing until the data is mended and audited again."
 _COUNTED = {
     "exposure": "Users are counted from their first exposure, so the index within an experiment "
     "is not at the site's level.",
@@ -48,6 +50,26 @@ class Reading:
 
 def read_impact(impact: Impact, scope: Scope | None = None, review: bool = True) -> Reading:
     """It leads with `scope`; by default with the graver. A lone file has no `review`."""
+    reading = _read_impact(impact, scope, review)
+    effect = impact.effect(scope or impact.leading_scope)
+    if not (impact.doubt and effect.audited):
+        return reading
+    if not effect.flagged:
+        return read_doubt(impact.doubt)
+    return Reading(
+        "unknown" if reading.tone == "good" else reading.tone,
+        f"In doubt: {reading.headline.removeprefix(_GOOD_NEWS)}",
+        (impact.doubt, *reading.details),
+        f"{_ONCE_WHOLE} If the finding stands: {reading.next_step}",
+    )
+
+
+def read_doubt(doubt: str | None) -> Reading:
+    headline = "This audit is in doubt, because its data may not be whole."
+    return Reading("unknown", headline, _sentences(doubt, "This is not a pass."), _ONCE_WHOLE)
+
+
+def _read_impact(impact: Impact, scope: Scope | None, review: bool) -> Reading:
     effect = impact.effect(scope or impact.leading_scope)
     sitewide = effect.scope == "sitewide"
     other = impact.within if sitewide else impact.sitewide
@@ -92,7 +114,7 @@ def read_impact(impact: Impact, scope: Scope | None = None, review: bool = True)
         return Reading("bad", f"{headline}, but more unequal {elsewhere}.", details, look)
     return Reading(
         "good",
-        f"Good news: {headline}.",
+        f"{_GOOD_NEWS}{headline}.",
         details,
         f"{record.capitalize()} what the change was, so that other teams can learn from it.",
     )

@@ -24,8 +24,8 @@ def read_audits(
 ) -> list[dict[str, Any]]:
     return fetch(
         connection,
-        "select experiment, as_of, owner, description, start_date, last_day, final, units, verdict"
-        " from audits where as_of = :as_of and (:name is null or experiment = :name)"
+        "select experiment, as_of, owner, description, start_date, last_day, final, units,"
+        " verdict, doubt from audits where as_of = :as_of and (:name is null or experiment = :name)"
         " order by experiment",
         as_of=as_of,
         name=experiment,

@@ -21,20 +21,26 @@ GRAVEST_FIRST = (
     " subject, variant"
 )
 
+# The checks and the fairness indices stand on the log, and so share a doubt that is on all metrics.
+_LOG_IN_DOUBT = """coalesce((
+    select bool_and(doubt is not null) from impact_results i
+    where (i.experiment, i.as_of) = ({0}.experiment, {0}.as_of)
+), false)"""
+
 # Every stored test in one shape. `weight` orders those that show the same finding.
 _TESTS = f"""
     select experiment, as_of, array['data_quality'] as kinds, '' as variant, check_name as subject,
         '' as test, 'check' as scope, 0 as weight, cast(null as double precision) as impact,
         case severity when 'blocking' then 'data_quality' when 'error' then 'not_audited'
             else 'no_evidence' end as verdict,
-        false as users_lost, to_jsonb(c) as evidence
+        false as users_lost, to_jsonb(c) as evidence, {_LOG_IN_DOUBT.format("c")} as in_doubt
     from check_results c where segment = '{ALL}'
     union all
     select experiment, as_of, array['increase', 'decrease'], variant, metric,
         concat_ws(' ', scope, epsilon, segment), scope,
         (segment = '{ALL}')::int * 2 + (scope = 'within')::int,
         abs(coalesce(sitewide_delta, delta)), judged, users_lost and judged = 'decrease',
-        to_jsonb(i) - 'position'
+        to_jsonb(i) - 'position', doubt is not null
     from impact_results i,
         lateral (values ('within', verdict), ('sitewide', sitewide_verdict)) s (scope, judged)
     union all
@@ -42,7 +48,7 @@ _TESTS = f"""
         -position, null,
         case when queued then 'disparity' when verdict = 'not_audited' then verdict
             else 'no_evidence' end,
-        false, to_jsonb(d)
+        false, to_jsonb(d), {_LOG_IN_DOUBT.format("d")}
     from fairness_results d where group_name is null
 """
 
@@ -82,7 +88,8 @@ _REFRESH = f"""
             select * from ({_TESTS}) t
             where (t.experiment, t.variant, t.subject) = (f.experiment, f.variant, f.subject)
                 and t.as_of >= f.as_of and f.kind = any(t.kinds)
-                and (t.verdict = f.kind or (t.test = f.test and t.verdict <> 'not_audited'))
+                and (t.verdict = f.kind
+                    or (t.test = f.test and t.verdict <> 'not_audited' and not t.in_doubt))
             order by t.as_of desc, t.verdict = f.kind desc, t.weight desc, t.impact desc, t.test
             limit 1
         ) t

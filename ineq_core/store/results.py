@@ -104,6 +104,7 @@ def _audits(results: Results) -> pd.DataFrame:
             "final": experiment.final,
             "units": int(units.get(experiment_no, 0)),
             "verdict": verdict,
+            "doubt": results.doubts.get(experiment_no),
             "kind": verdict if verdict in KINDS else None,
             "design": design.model_dump_json(),
         }
