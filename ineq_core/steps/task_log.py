@@ -1,7 +1,7 @@
 """What each task of the DAG found, as lines for its log. They are read from what it stored."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 import pandas as pd
 
@@ -71,11 +71,9 @@ def _sum_powers(run: Run, names: list[str]) -> Lines:
         & totals.series["experiment_no"].isin(totals.sums["experiment_no"])
     ]
     metrics = summed.groupby("experiment_no")["metric"].unique()
-    for number, name in enumerate(names):
-        if number in metrics:
-            yield f"{name}: summed {listing(metrics[number], MAX_NAMES)}."
-        else:
-            yield f"{name}: nothing to sum."
+    of_each = (listing(metrics.get(number, []), MAX_NAMES) for number in range(len(names)))
+    for listed, experiments in _alike(zip(of_each, names, strict=True)):
+        yield f"Summed {listed or 'nothing'} for {experiments}."
     failed = totals.series.dropna(subset="error")
     for (metric, error), rows in failed.groupby(["metric", "error"]):
         yield f"The metric {metric} failed for {_named(rows, names)}: {error}"
@@ -164,11 +162,8 @@ def _publish(run: Run, project: Project) -> Lines:
             f"{audit['experiment']} is queued as {audit['kind']}, and its review is "
             f"{audit['status']}: {project.alerts.review_link(audit['experiment'])}"
         )
-    names = defaultdict(list)
-    for row in withheld:
-        names[row["reason"]].append(row["experiment"])
-    for reason, experiments in names.items():
-        yield f"A verdict is missing for {listing(experiments, MAX_NAMES)}. {reason}"
+    for reason, names in _alike((row["reason"], row["experiment"]) for row in withheld):
+        yield f"A verdict is missing for {names}. {reason}"
 
 
 def _deliver_alerts(run: Run, _: Project) -> Lines:
@@ -184,12 +179,15 @@ def _deliver_alerts(run: Run, _: Project) -> Lines:
         )
     if not alerts:
         yield "No new alert."
+    unsent = []
     for alert in alerts:
         about = alert["experiment"] or "the sources"
         if alert["state"] == "sent":
             yield f"Told {listing(alert['recipients']) or 'the team channel'} about {about}."
         else:
-            yield f"Told nobody about {about}. {alert['reason']}"
+            unsent.append((alert["reason"], about))
+    for reason, names in _alike(unsent):
+        yield f"Told nobody about {names}. {reason}"
 
 
 def _dive_deeper(run: Run, project: Project) -> Lines:
@@ -208,6 +206,14 @@ def _dive_deeper(run: Run, project: Project) -> Lines:
             f"{dive['experiment']}{_in(dive['segment'])}, {dive['metric']} in {dive['variant']}: "
             f"{' '.join(dive['summary'])} {project.alerts.review_link(dive['experiment'])}"
         )
+
+
+def _alike(facts: Iterable[tuple[str, str]]) -> Iterator[tuple[str, str]]:
+    """From pairs of a fact and a name, each fact once with a listing of its names."""
+    names = defaultdict(list)
+    for fact, name in facts:
+        names[fact].append(name)
+    return ((fact, listing(each, MAX_NAMES)) for fact, each in names.items())
 
 
 def _named(rows: pd.DataFrame, names: list[str]) -> str:

@@ -39,7 +39,10 @@ def test_each_task_names_what_it_found(company, monkeypatch):
     assert "wider: 2026-03-01 to 2026-03-14, ended; treatment against control." in said["start_run"]
     assert says(said["start_run"], "undeclared cannot be audited", "nobody")
     assert "wider: 400 units entered." in said["read_entries"]
-    assert {"wider: summed sessions.", "undeclared: nothing to sum."} <= set(said["sum_powers"])
+    assert said["sum_powers"][:2] == [
+        "Summed sessions for flat, lop sided, wider.",
+        "Summed nothing for undeclared.",
+    ]
     assert says(said["sum_powers"], "The metric broken failed for", "wider", "division by zero")
     assert says(said["check_quality"], "The sample_ratio check failed for lop sided (blocking).")
     failed = len(company.view("checks", passed=False))
