@@ -3,8 +3,10 @@
 import json
 import re
 import shutil
+from datetime import date, timedelta
 from pathlib import Path
 
+from ineq_core.audit.experiment import ALL
 from ineq_core.demo.company import PLANTED
 
 
@@ -18,18 +20,28 @@ def test_the_demo_finds_every_planted_truth_and_nothing_else(company):
 
     queue = {row["experiment"]: row["kind"] for row in rows("review", "list")}
     assert queue == {planted.name: planted.kind for planted in PLANTED if planted.kind}
-    impacts = {(row["experiment"], row["metric"]): row for row in rows("run")}
+    impacts = {(row["experiment"], row["segment"], row["metric"]): row for row in rows("run")}
     flags = {
         key: (row["verdict"], row["sitewide_verdict"])
         for key, row in impacts.items()
         if {row["verdict"], row["sitewide_verdict"]} & {"increase", "decrease"}
     }
     assert flags == {
-        ("ranked_feed", "sessions"): ("increase", "increase"),
-        ("newcomer_tips", "sessions"): ("decrease", "decrease"),
-        ("power_tools", "sessions"): ("decrease", "increase"),
+        ("ranked_feed", ALL, "sessions"): ("increase", "increase"),
+        ("newcomer_tips", ALL, "sessions"): ("decrease", "decrease"),
+        ("power_tools", ALL, "sessions"): ("decrease", "increase"),
+        ("new_search", ALL, "sessions"): ("increase", "increase"),
+        ("compact_layout", ALL, "sessions"): ("increase", "increase"),
+        ("compact_layout", "phone", "sessions"): ("increase", "increase"),
+        ("weekly_recap", ALL, "sessions"): ("decrease", "decrease"),
     }
-    assert impacts["ranked_feed", "sessions"]["lift_p_value"] > 0.05
+    assert impacts["ranked_feed", ALL, "sessions"]["lift_p_value"] > 0.05
+    assert impacts["compact_layout", "desktop", "sessions"]["verdict"] == "no_evidence"
+    assert {row["window_rule"] for row in impacts.values()} == {"exposure"}
+    # The restart's first run had no effect, and ended nine days before its second.
+    ended = date.fromisoformat(impacts["weekly_recap", ALL, "sessions"]["as_of"]) - timedelta(9)
+    first_run = rows("run", "--experiment", "weekly_recap", "--as-of", ended)
+    assert {row["verdict"] for row in first_run} == {"no_evidence"}
     assert "ranked_feed" in (folder / "report.html").read_text()
 
     # A warehouse was named all along, and the demo left it alone.

@@ -67,9 +67,10 @@ def _audit_earlier_days(workspace: "Workspace", as_of: date) -> None:
     level = progress.level
     progress.setLevel(logging.WARNING)
     for days in _EARLIER_DAYS:
-        run_key = start_run(workspace, as_of - timedelta(days), backfill=True)
-        for step in STEPS:
-            step(workspace, run_key)
+        with workspace.sharing_warehouse() as sharing:
+            run_key = start_run(sharing, as_of - timedelta(days), backfill=True)
+            for step in STEPS:
+                step(sharing, run_key)
     progress.setLevel(level)
 
 
