@@ -2,7 +2,7 @@
 UV := $(or $(shell command -v uv),.tools/bin/uv)
 RUN := $(UV) run --frozen
 
-.PHONY: demo up test test-spark lint bench calibration
+.PHONY: demo up test test-spark test-dbt test-lowest lint bench calibration
 
 demo: | $(UV)
 	@$(RUN) ineq demo
@@ -15,6 +15,14 @@ test: | $(UV)
 
 test-spark: | $(UV)
 	$(RUN) --extra spark pytest -m spark
+
+# dbt has an environment of its own. From 1.12 on, its install downloads a program.
+test-dbt: | $(UV)
+	DBT="$(abspath $(UV)) tool run --quiet --from dbt-core<1.12 --with dbt-postgres dbt" \
+		$(RUN) pytest tests/dbt/check_project.py
+
+test-lowest: | $(UV)
+	tests/check_lowest.sh $(ONLY)
 
 lint: | $(UV)
 	$(RUN) ruff check .

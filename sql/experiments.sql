@@ -7,5 +7,6 @@ select distinct
     cast(control as text) as control,
     cast(traffic as text) as traffic,
     cast(assigned_from as text) as assigned_from,
+    cast(weights_confirmed as text) as weights_confirmed,
     cast(description as text) as description
 from {{ rows }} as experiments

@@ -1,6 +1,9 @@
 #!/usr/bin/env bash
 # Installs ineq outside the checkout, from a wheel and from a git URL, and runs it there.
+# With a version of Airflow and the path or URL of its constraints, the last install uses those.
 set -euo pipefail
+airflow_version=${1:-} constraints=${2:-}
+if [[ -f $constraints ]]; then constraints=$(realpath "$constraints"); fi
 cd "$(dirname "$0")/.."
 checkout=$PWD
 uv=$(command -v uv || echo "$checkout/.tools/bin/uv")
@@ -50,4 +53,20 @@ git init --quiet "$source"
 git -C "$source" add --all
 git -C "$source" -c user.name=ineq -c user.email=ineq@example.com commit --quiet --message Source
 try "git+file://$source" demo-git
-echo "The wheel and the git install both work."
+
+echo "Installing under Airflow's constraints"
+if [[ -n $constraints ]]; then
+  airflow=apache-airflow==$airflow_version
+else
+  # Airflow pins each package to the newest that fits on the day, which this repeats for the rest.
+  constraints=constraints.txt airflow=apache-airflow==3.3.1
+  echo "apache-airflow[apprise,postgres]==3.3.1" |
+    "$uv" pip compile --quiet --python venv --exclude-newer 2026-08-27 --no-annotate \
+      --constraints "$checkout/tests/airflow_pins.txt" - >$constraints
+  cat "$checkout/tests/airflow_pins.txt" >>$constraints
+fi
+"$uv" venv --quiet --python venv constrained
+"$uv" pip install --quiet --python constrained --constraints "$constraints" "$airflow" dist/*.whl
+"$uv" pip check --quiet --python constrained
+constrained/bin/ineq demo --folder demo-constrained | grep "Queued for review: .*increase"
+echo "The wheel, the git install and the constrained install all work."

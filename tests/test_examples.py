@@ -17,6 +17,7 @@ import pytest
 import typer
 
 from ineq_core.cli import app
+from ineq_core.store.embedded import programs
 
 ROOT = Path(__file__).parents[1]
 FLAGS = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
@@ -61,7 +62,24 @@ def readers_folder(tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("page", ["README.md", "docs/tutorial.md", "docs/files.md"])
 def test_examples_do_what_the_page_shows(page, readers_folder):
-    found, names = blocks(ROOT / page), {}
+    follow(blocks(ROOT / page))
+
+
+def test_the_tutorial_from_an_empty_folder_and_a_url(company, monkeypatch):
+    load = [programs() / "psql", company.url, "--file", "examples/growthbook.sql"]
+    subprocess.run(load, cwd=ROOT, check=True)
+    monkeypatch.chdir(company.folder)
+    monkeypatch.setenv("INEQ_WAREHOUSE_URL", company.url)
+    found = blocks(ROOT / "docs/tutorial.md")
+    first = next(n for n, (*_, block) in enumerate(found) if block.startswith("$ ineq init"))
+    follow(found[first : first + 3])
+    assert company.impact("new_feed").verdict == "increase"
+    assert company.check("new_feed", "sample_ratio").passed
+    assert {path.name for path in company.folder.iterdir()} == {"ineq.yaml", "experiments.yaml"}
+
+
+def follow(found):
+    names = {}
     assert {"console", "pycon"} & {language for language, _, _ in found}
     for language, options, block in found:
         if title := re.search(r'title="(.+)"', options):

@@ -8,6 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ineq_core.api.facts import Missing, read_facts
 from ineq_core.api.finished import as_label, conclude, declare
 from ineq_core.api.inputs import Data, Settings, open_table, several, title
 from ineq_core.api.result import Result
@@ -16,7 +17,6 @@ from ineq_core.config import parse_project
 from ineq_core.errors import InputError, counted
 from ineq_core.reading import cells
 from ineq_core.reading.formats import FileOptions
-from ineq_core.reading.numbers import numbers
 from ineq_core.reading.table import Column, Table
 from ineq_core.warehouse.aggregate import aggregate
 from ineq_core.warehouse.duckdb import DuckDBEngine
@@ -38,6 +38,7 @@ def compare(
     cap: float | None = None,
     cap_percentile: float | None = None,
     negative_as_zero: bool = False,
+    missing: Missing | None = None,
     thresholds: Settings | None = None,
     file_options: FileOptions | None = None,
 ) -> Result:
@@ -46,7 +47,7 @@ def compare(
     Args:
         data: A path, a pandas or Polars DataFrame, an Arrow table, or a dict of columns.
         variant: The column that names each row's variant.
-        metric: One or more columns of numbers. An empty cell counts as 0, and is reported.
+        metric: One or more columns of numbers.
         control: The control variant. Not needed if it is called control, A, 0 or false.
         unit: The column of ids. A unit's rows are summed. Without it each row is a unit.
         epsilon: The aversion to inequality. Several give a result each.
@@ -56,6 +57,8 @@ def compare(
         cap: Caps each unit's total at this value.
         cap_percentile: Caps it at this percentile of the non-zero totals.
         negative_as_zero: Counts a negative total as 0. Otherwise its metric is not audited.
+        missing: `zero` counts an empty metric cell as 0, and `drop` leaves its unit out. It is
+            needed where a column has many empty cells and no 0.
         thresholds: As in the project file, such as `{"alpha": 0.01}`.
         file_options: The decimal mark, encoding or sheet of a file that leaves them open.
 
@@ -87,46 +90,57 @@ def compare(
         },
         origin="Bad setting",
     )
-    facts = _facts(tables, unit, titles)
-    labels = _variants(variants, weights)
-    assignments = pa.table({"unit_id": facts[0]["unit_id"], "variant": labels}).drop_null()
+    if missing not in (None, "zero", "drop"):
+        raise InputError(f"--missing is '{missing}'. Give zero or drop.")
+    named = [*(weights or ()), *([] if control is None else [control])]
+    labels = _variants(variants, weights, na_is_a_name="NA" in map(as_label, named))
+    ids = _unit_ids(tables, unit)
+    analysed = [~cells.empty(labels) & ~cells.empty(ids[0])]
+    if rest is not None:
+        enrolled = pc.is_in(ids[1], ids[0].filter(analysed[0])).to_numpy(zero_copy_only=False)
+        analysed.append(~enrolled & ~cells.empty(ids[1]))
+    facts = [
+        read_facts(*parts, titles, missing, has_units=bool(unit))
+        for parts in zip(tables, ids, analysed, strict=True)
+    ]
+    assignments = pa.table({"unit_id": ids[0], "variant": labels}).filter(facts[0].kept)
     if not len(assignments):
         raise InputError(f"No row of {table.origin} can be used. {' '.join(table.notes)}")
     found = pc.unique(assignments["variant"]).to_pylist()
     experiment = declare(title(data) or "data", found, control, weights, traffic)
-    facts[0] = facts[0].filter(labels.is_valid())
     if unit:
         _note_repeats(table, assignments["unit_id"])
-        if rest is not None:
-            facts[1] = facts[1].filter(~pc.field("unit_id").isin(assignments["unit_id"]))
 
-    with DuckDBEngine(project, _warehouse(experiment, assignments, facts)) as engine:
+    with DuckDBEngine(
+        project, _warehouse(experiment, assignments, [f.rows for f in facts])
+    ) as engine:
         designs, entries = enter(engine, Sources(engine, catalogue=False), [experiment])
         totals = aggregate(entries, designs)
     notes = [note for each in tables for note in each.notes]
-    return conclude(totals, project, notes, weighted=weights is not None, identified=bool(unit))
+    return conclude(totals, project, notes, identified=bool(unit))
 
 
-def _facts(tables: list[Table], unit: str | None, metrics: list[str]) -> list[pa.Table]:
-    """For each table: unit_id and value_0, value_1 and so on."""
-    if unit:
-        ids = [_ids(table.column(unit)) for table in tables]
-        if len({each.type for each in ids}) > 1:
-            ids = [each.cast(pa.string()) for each in ids]
-    else:
-        ids = [np.arange(len(table)) * len(tables) + n for n, table in enumerate(tables)]
-    return [
-        pa.table(
-            {"unit_id": unit_ids}
-            | {f"value_{n}": _values(table.column(name)) for n, name in enumerate(metrics)}
-        )
-        for table, unit_ids in zip(tables, ids, strict=True)
-    ]
+def _unit_ids(tables: list[Table], unit: str | None) -> list[pa.ChunkedArray]:
+    if not unit:
+        return [
+            pa.chunked_array([np.arange(len(table)) * len(tables) + n])
+            for n, table in enumerate(tables)
+        ]
+    ids = [_ids(table.column(unit)) for table in tables]
+    return [each.cast(pa.string()) for each in ids] if len({i.type for i in ids}) > 1 else ids
 
 
-def _variants(column: Column, weights: Mapping[Any, float] | None) -> pa.DictionaryArray:
+def _variants(
+    column: Column, weights: Mapping[Any, float] | None, na_is_a_name: bool
+) -> pa.DictionaryArray:
     labels = cells.labels(column, apart=tuple(map(as_label, weights or ())))
     column.note(cells.empty(labels), "empty, so these rows are left out.")
+    if not na_is_a_name and "NA" in labels.dictionary.to_pylist():
+        is_na = pc.equal(labels, "NA").fill_null(False).to_numpy(zero_copy_only=False)
+        column.note(
+            is_na, "NA, so these rows are left out. If it is a variant, name it in --weights."
+        )
+        labels = pc.if_else(is_na, None, labels)
     if weights is None:
         codes = labels.indices.fill_null(len(labels.dictionary)).to_numpy()
         rows = np.bincount(codes)
@@ -139,14 +153,6 @@ def _ids(column: Column) -> pa.ChunkedArray:
     ids = cells.ids(column)
     column.note(cells.empty(ids), "empty, so these rows are left out.")
     return ids
-
-
-def _values(column: Column) -> pa.ChunkedArray:
-    values = numbers(column)
-    column.note(cells.empty(values), "empty, and counted as 0.")
-    filled = values.fill_null(0).to_numpy()
-    column.note(~np.isfinite(filled), "NaN or infinite, which is not a usable number.")
-    return values
 
 
 def _note_repeats(table: Table, ids: pa.ChunkedArray) -> None:

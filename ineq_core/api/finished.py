@@ -20,8 +20,6 @@ from ineq_core.errors import InputError, listing, suggestion
 from ineq_core.reading.cells import label
 from ineq_core.report.wording import NO_REST
 
-NOT_TESTED = "Not tested: give the weights that the split was meant to have."
-
 
 def as_label(value: object) -> str:
     """An argument such as control=1.0 or True, spelt as a column of them is."""
@@ -57,6 +55,7 @@ def declare(
         "end_date": str(day),
         "control": _control(control, list(shares)),
         "traffic": str(traffic),
+        "weights_confirmed": str(weights is not None),
     }
     variants = [row | {"variant": each, "weight": str(share)} for each, share in shares.items()]
     experiment = Catalogue([row], variants).experiment(name, day)
@@ -91,20 +90,15 @@ def _control(given: object, variants: list[str]) -> str:
     )
 
 
-def conclude(
-    totals: Totals, project: Project, notes: list[str], *, weighted: bool, identified: bool
-) -> Result:
-    checks = run_checks(totals, project, compare_to_rules).astype({"passed": object})
+def conclude(totals: Totals, project: Project, notes: list[str], *, identified: bool) -> Result:
+    experiment = totals.designs[0].experiment
+    checks = run_checks(totals, project, compare_to_rules)
     # The others could not fail here: they need dates, loads, declared variants or ids.
     possible = ["sample_ratio", "invalid_values"]
-    possible += ["undeclared_variants"] * weighted + ["crossovers"] * identified
+    possible += ["undeclared_variants"] * experiment.weights_confirmed + ["crossovers"] * identified
     checks = checks[
         checks["check_name"].isin(possible) | checks["severity"].isin(WITHHOLDS_VERDICTS)
     ].copy()
-    if not weighted:
-        untested = checks["check_name"] == "sample_ratio"
-        checks.loc[untested, ["passed", "severity", "detail"]] = [None, None, NOT_TESTED]
-        checks.loc[untested, ["p_value", "observed"]] = np.nan
     results = judge(totals.designs, checks, estimate(totals, project), project.thresholds)
     impacts = results.impacts[IMPACT_COLUMNS].copy()
     if totals.series["listed"].isna().all():
@@ -113,7 +107,6 @@ def conclude(
     for metric in settings["metrics"].values():
         del metric["source"], metric["value"]
     impacts.insert(IMPACT_COLUMNS.index("window_rule"), "settings", [settings] * len(impacts))
-    experiment = totals.designs[0].experiment
 
     def in_view(rows: pd.DataFrame) -> pd.DataFrame:
         keys = pd.DataFrame({"as_of": experiment.as_of, "experiment": experiment.name}, rows.index)

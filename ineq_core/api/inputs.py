@@ -39,7 +39,9 @@ def title(data: Data) -> str:
     """The name that results carry: the file's, without its extensions."""
     if isinstance(data, str | PathLike):
         path = Path(data)
-        return Path(path.stem).stem if path.suffix.lower() == ".gz" else path.stem
+        return (
+            Path(path.stem).stem if path.name.lower().endswith((".gz", ".csv.zip")) else path.stem
+        )
     return "data"
 
 

@@ -40,7 +40,7 @@ def fairness(
         data: A path, a pandas or Polars DataFrame, an Arrow table, or a dict of columns.
         attribute: One or more columns. A numeric one with many values is cut into bands.
         label: The column that is 1 where a unit should get an offer. Needs `decision`.
-        decision: The column that is 1 where it got one.
+        decision: The column that is 1 where it got one. Alone, it gives who got one, by group.
         amount: The column with its mean amount per offer.
         count: The column with its number of offers.
         weight: For rows that were counted elsewhere, the column with each row's number of units.
@@ -53,8 +53,8 @@ def fairness(
     """
     if label and not decision:
         raise InputError("A label is compared with a decision. Name the decision's column too.")
-    if not (label or amount or count):
-        raise InputError("Name what to audit: a label with a decision, an amount, or a count.")
+    if not (decision or amount or count):
+        raise InputError("Name what to audit: a decision, an amount, or a count.")
     names = several(attribute, "attribute")
     wanted = [*names, label, decision, amount, count, weight]
     table = open_table(data, "The data", wanted, file_options)
@@ -77,6 +77,12 @@ def fairness(
             columns[role] = _outcomes(table.column(name))
     if count:
         columns["count"] = _counts(table.column(count))
+    elif not (label or amount):
+        columns["count"] = columns["decision"].cast(pa.float64())
+        table.notes.append(
+            "With a decision alone, each recipient counts as one offer. So a group's offers on "
+            "average are the share of it that got one, and FDPA is that over everyone's share."
+        )
     if amount:
         columns["amount"] = _amounts(table.column(amount), columns)
     rows = pa.table({each.column: groups[each.title] for each in attributes} | columns)

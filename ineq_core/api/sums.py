@@ -67,7 +67,7 @@ def compare_sums(
     table = table.groupby("arm", as_index=False).sum().assign(stratum=0, **series)
     site = None if rest is None else pd.DataFrame([vars(reduce(add, arms.values(), rest)) | series])
     totals = Totals.of_sums([design], table, site)
-    return conclude(totals, project, [], weighted=weights is not None, identified=False)
+    return conclude(totals, project, [], identified=False)
 
 
 def _by_variant(sums: Any) -> dict[str, PowerSums]:

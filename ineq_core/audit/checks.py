@@ -19,6 +19,7 @@ from ineq_core.errors import counted, listing
 # blocking: no verdicts, and queued as data_quality. error: no verdicts, as the check itself failed.
 Severity = Literal["warning", "source", "blocking", "error"]
 WITHHOLDS_VERDICTS = ("blocking", "error")
+NOT_TESTED = "Not tested: give the weights that the split was meant to have."
 
 
 class Rule(NamedTuple):
@@ -77,8 +78,14 @@ def run_checks(totals: Totals, project: Project, validate: Validator) -> pd.Data
             severity[outcome] = rule.severity
     severity[checks["observed"].isna()] = "error"
     p_value = checks["observed"].where(checks["check_name"].isin(("sample_ratio", "entry_balance")))
+    unconfirmed = [n for n, d in enumerate(totals.designs) if not d.experiment.weights_confirmed]
+    untested = checks["experiment_no"].isin(unconfirmed) & checks["check_name"].eq("sample_ratio")
+    untested &= severity.ne("error")
+    checks.loc[untested, ["observed", "detail"]] = math.nan, NOT_TESTED
+    severity[untested], p_value[untested] = None, math.nan
     _add_daily_splits(checks, severity, totals, project.thresholds)
-    return checks.assign(p_value=p_value, passed=severity.isna(), severity=severity)
+    passed = severity.isna().astype(object).where(~untested, None)
+    return checks.assign(p_value=p_value, passed=passed, severity=severity)
 
 
 def _add_daily_splits(

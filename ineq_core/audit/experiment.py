@@ -51,6 +51,8 @@ class Experiment(BaseModel, frozen=True):
     variants: list[str] = []
     """Control first. A variant's position here is its arm."""
     weights: list[Weight] = []
+    weights_confirmed: bool = True
+    """If not, they are placeholders, and the sample ratio is not tested."""
     problem: str | None = None
     """Why the metadata cannot be used, with the fix."""
 

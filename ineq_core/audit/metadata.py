@@ -21,6 +21,7 @@ MAX_VARIANTS = 256
 MAX_RAMPS = 1000
 # Lists of units are often drawn ahead of the start.
 DAYS_AHEAD = 7
+_YES, _NO = ("true", "t", "yes", "y", "1"), ("false", "f", "no", "n", "0")
 
 Row = Mapping[str, str | None]
 
@@ -92,6 +93,7 @@ class Catalogue:
             found = {
                 "traffic": _traffic(row),
                 "weights": weights,
+                "weights_confirmed": all(map(_confirmed, rows)),
                 "assigned_from": _assigned_from(row, draft, earlier),
                 "first_start": max(earlier[0].first, EARLIEST) if earlier else None,
             }
@@ -177,6 +179,13 @@ def _traffic(row: Row) -> float:
     if not 0 < traffic <= 1:
         raise _Unusable(f"traffic is {row['traffic']}. Give a share above 0 and at most 1.")
     return traffic
+
+
+def _confirmed(row: Row) -> bool:
+    given = plain(row.get("weights_confirmed") or "true")
+    if given not in (*_YES, *_NO):
+        raise _Unusable(f"weights_confirmed is '{given}'. Give true or false.")
+    return given in _YES
 
 
 def _weights(rows: list[Row], variants: list[str]) -> list[Weight]:

@@ -3,7 +3,7 @@
 import re
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -26,7 +26,7 @@ def _of_file(description: str) -> typer.models.OptionInfo:
 
 
 FileArgument = Annotated[
-    Path, typer.Argument(metavar="FILE", help="CSV, TSV, gzipped CSV, Parquet or xlsx.")
+    Path, typer.Argument(metavar="FILE", help="CSV, Parquet, xlsx, JSON, DuckDB, gz or zip.")
 ]
 HtmlOption = Annotated[
     Path | None, typer.Option(metavar="FILE", help="Also write the HTML report to this file.")
@@ -66,6 +66,10 @@ def compare(
     negative_as_zero: Annotated[
         bool, typer.Option("--negative-as-zero", help="Count a negative total as 0.")
     ] = False,
+    missing: Annotated[
+        Literal["zero", "drop"] | None,
+        typer.Option(help="Count an empty metric cell as 0, or leave its unit out."),
+    ] = None,
     json: JsonOption = False,
     html: HtmlOption = None,
     decimal: DecimalOption = None,
@@ -89,6 +93,7 @@ def compare(
         cap=cap,
         cap_percentile=cap_percentile,
         negative_as_zero=negative_as_zero,
+        missing=missing,
         file_options=_file_options(decimal, encoding, sheet),
     )
     _show(result, json, html)

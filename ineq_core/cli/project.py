@@ -1,27 +1,32 @@
 """`ineq init`, `ineq validate` and `ineq psql`."""
 
 import subprocess
-from importlib.resources import files
+from typing import Annotated
 
 import typer
 
 from ineq_core.cli.common import ConfigOption, console, workspace
-from ineq_core.errors import InputError
+from ineq_core.errors import InputError, listing
 
 commands = typer.Typer()
 
 
 @commands.command()
-def init(config: ConfigOption = None) -> None:
-    """Write a starter project file."""
-    from ineq_core.config import project_path
+def init(
+    experiments: Annotated[
+        bool, typer.Option("--experiments", help="Draft the experiments' metadata from the log.")
+    ] = False,
+    config: ConfigOption = None,
+) -> None:
+    """Write a project file, proposed from the warehouse's tables if there is one."""
+    from ineq_core.config import load_project, project_path
+    from ineq_core.first_run.files import write_experiments, write_project
 
     path = project_path(config)
-    if path.exists():
-        raise InputError(f"{path} exists already. Edit it, or name another file with --config.")
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_bytes(files("ineq_core").joinpath("starter.yaml").read_bytes())
-    print(f"Wrote {path}. Name your metrics and tables in it, then run `ineq validate`.")
+    if not (experiments and path.exists()):
+        console().print(write_project(path), soft_wrap=True)
+    if experiments:
+        console().print(write_experiments(load_project(path)), soft_wrap=True)
 
 
 @commands.command()
@@ -42,14 +47,19 @@ def validate(config: ConfigOption = None) -> None:
     for experiment in due:
         if experiment.problem:
             say(f"{experiment.name} will be queued as data_quality. {experiment.problem}")
+    if unconfirmed := [each.name for each in due if not each.weights_confirmed]:
+        say(f"Sample ratio not tested until the weights are confirmed: {listing(unconfirmed)}.")
 
 
 @commands.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})
 def psql(context: typer.Context, config: ConfigOption = None) -> None:
     """Open psql on the project's embedded Postgres. Further arguments go to psql."""
-    from ineq_core.config import load_project
-    from ineq_core.store.embedded import EmbeddedPostgres, programs
+    from ineq_core.config import project_path
+    from ineq_core.store.embedded import EmbeddedPostgres, private_home, programs
 
-    with EmbeddedPostgres.of(load_project(config)).running() as url:
+    # Tables may be loaded before there is a project file, but a misspelt one is not taken for new.
+    if config and not config.exists():
+        raise InputError(f"There is no project file {config}.")
+    with EmbeddedPostgres(private_home(project_path(config).resolve().parent)).running() as url:
         done = subprocess.run([programs() / "psql", url, *context.args], check=False)
     raise typer.Exit(done.returncode)

@@ -3,10 +3,9 @@
 import os
 from datetime import date, datetime, timedelta
 from pathlib import Path
-from typing import Annotated, Any, Literal, NamedTuple, Self
+from typing import Annotated, Literal, NamedTuple, Self
 from zoneinfo import ZoneInfo
 
-import yaml
 from pydantic import (
     AfterValidator,
     BeforeValidator,
@@ -20,6 +19,7 @@ from ineq_core.config.alerts import Alerts
 from ineq_core.config.fairness import FairnessSettings
 from ineq_core.config.schedule import Schedule
 from ineq_core.config.section import Section, Share
+from ineq_core.config.yaml_file import load_yaml
 from ineq_core.errors import InputError
 
 FILE_NAME = "ineq.yaml"
@@ -53,7 +53,7 @@ class Metric(Section):
 
 
 class SourceNames(Section):
-    """A table name or a SELECT. None is the table of the same name; False turns a source off."""
+    """A table, a SELECT or a file. None is the table of the same name; False turns it off."""
 
     experiments: Sql | None = None
     variants: Sql | None = None
@@ -82,6 +82,7 @@ class EngineSettings(Section):
     workers: int = Field(2, ge=1, le=64)
     memory_mb: int = Field(1024, ge=16)
     master: str = "local[*]"
+    lock_wait_minutes: float = Field(10, gt=0, le=1440)
 
 
 class Series(NamedTuple):
@@ -97,6 +98,7 @@ class Project(Section):
     epsilon: Epsilons = [0.2]
     attributes: list[str] = []
     sources: SourceNames = SourceNames()
+    dbt: Path | None = None
     schema_name: str = Field("ineq", alias="schema", pattern=r"^[a-z_][a-z0-9_]{0,62}$")
     timezone: ZoneInfo = ZoneInfo("UTC")
     late_days: int = Field(2, ge=0, le=365)
@@ -140,20 +142,6 @@ class _ProjectFile(Project):
     metrics: dict[str, Metric] = Field(min_length=1)
 
 
-class _UniqueKeyLoader(yaml.SafeLoader):
-    """YAML keeps only the last of two equal keys, which would drop a metric in silence."""
-
-    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
-        seen = set()
-        for key, _ in node.value:
-            if str(key.value) in seen:
-                raise yaml.MarkedYAMLError(
-                    problem=f"the key '{key.value}' appears twice", problem_mark=key.start_mark
-                )
-            seen.add(str(key.value))
-        return super().construct_mapping(node, deep)
-
-
 def project_path(given: Path | None = None) -> Path:
     return given or Path(os.environ.get("INEQ_CONFIG") or FILE_NAME)
 
@@ -161,15 +149,12 @@ def project_path(given: Path | None = None) -> Path:
 def load_project(given: Path | None = None) -> Project:
     path = project_path(given)
     try:
-        with path.open("rb") as file:
-            settings = yaml.load(file, _UniqueKeyLoader)
+        settings = load_yaml(path)
     except OSError as error:
         raise InputError(
             f"Cannot read the project file {path}: {error.strerror}. "
             "Write one with `ineq init`, or name it with --config or INEQ_CONFIG."
         ) from None
-    except yaml.YAMLError as error:
-        raise InputError(f"{path} is not valid YAML: {' '.join(str(error).split())}") from None
     project = parse_project(settings or {}, str(path), _ProjectFile)
     project._folder = path.resolve().parent
     return project

@@ -6,7 +6,7 @@ import json
 import tempfile
 import zipfile
 import zlib
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path, PurePath
 from typing import TextIO
@@ -161,12 +161,12 @@ def _json(origin: str, text: TextIO, options: FileOptions) -> Table:
     content, line = text.read(), 0
     try:
         if content.lstrip().startswith("["):
-            records = dict(enumerate(json.loads(content), 1))
+            records = list(enumerate(json.loads(content), 1))
         else:
-            records = {}
+            records = []
             for line, written in enumerate(content.split("\n")):
                 if written.strip():
-                    records[line + 1] = json.loads(written)
+                    records.append((line + 1, json.loads(written)))
     except json.JSONDecodeError as error:
         raise InputError(
             f"{origin}, line {line + error.lineno} is not JSON: {error.msg}. "
@@ -175,16 +175,19 @@ def _json(origin: str, text: TextIO, options: FileOptions) -> Table:
     return replace(from_records(origin, records), decimal=options.decimal)
 
 
-def from_records(origin: str, records: Mapping[int, object]) -> Table:
+def from_records(origin: str, records: Sequence[tuple[int, object]]) -> Table:
     """Rows of JSON or YAML, by their numbers. A key that a row lacks is an empty cell."""
     rows = []
-    for number, record in records.items():
+    for number, record in records:
         if not isinstance(record, dict):
             raise InputError(f"{origin}, row {number} is not a set of columns with their values.")
         rows.append(record)
-    names = list(dict.fromkeys(name for row in rows for name in row))
-    cells = [_text_column(row.get(name) for row in rows) for name in names]
-    return Table(origin, list(map(str, names)), cells, list(records))
+    # Rows may spell a key in different ways.
+    keys = {name: key(name) for name in dict.fromkeys(name for row in rows for name in row)}
+    names = {alike: name for name, alike in reversed(keys.items())}
+    rows = [{keys[name]: cell for name, cell in row.items()} for row in rows]
+    cells = [_text_column(row.get(alike) for row in rows) for alike in names]
+    return Table(origin, list(names.values()), cells, [number for number, _ in records])
 
 
 def _sheets(path: Path, names: Collection[str], options: FileOptions) -> list[str]:

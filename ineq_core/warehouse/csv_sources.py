@@ -1,9 +1,5 @@
 """Gives types to the CSV sources of a DuckDB project, where DuckDB's own reader would guess."""
 
-import glob
-import logging
-from pathlib import Path
-
 import pyarrow as pa
 
 from ineq_core.config import Project
@@ -13,9 +9,7 @@ from ineq_core.reading.formats import FileOptions, read_file
 from ineq_core.reading.numbers import holds_numbers, numbers
 from ineq_core.reading.table import Ambiguous, Column, key
 from ineq_core.reading.times import DAY, times
-from ineq_core.warehouse.engine import QueryError
-
-progress = logging.getLogger("ineq.progress")
+from ineq_core.warehouse import files
 
 Faults = dict[str, InputError]
 """The columns that stay text, each with the cell that is to blame."""
@@ -30,17 +24,13 @@ _CONTRACT = ("unit_id", *_TEXTS, *_TIMES, *_NUMBERS, *_METADATA)
 
 def read(path: str, project: Project) -> tuple[pa.Table, Faults]:
     """One file, or all that match a pattern such as `activity/*.csv`."""
-    paths = [path] if Path(path).exists() else sorted(glob.glob(path, recursive=True))  # noqa: PTH207
-    if not paths:
-        raise QueryError(f"no local file matches {path}")
     values = [metric.value for metric in project.metrics.values()]
     tables = [
-        read_file(Path(each), [*_CONTRACT, *values, *project.attributes], FileOptions())
-        for each in paths
+        read_file(each, [*_CONTRACT, *values, *project.attributes], FileOptions())
+        for each in files.local(path, project.folder)
     ]
     for table in tables:
-        for note in table.notes:
-            progress.info(note)
+        files.tell_notes(table)
     names = list(filter(None, tables[0].names))
     typed, faults = {}, {}
     for name in names:
@@ -59,7 +49,8 @@ def roles(source: str, names: list[str], faults: Faults, project: Project) -> di
     # An expression such as `a - b` is not the column a_b.
     wanted = [role for role in (*values, *project.attributes) if "-" not in role or role in names]
     found = {}
-    for role in (*_CONTRACT, *wanted):
+    spelt_plainly = ["_".join(name.lower().split()) for name in names if " " in name]
+    for role in (*_CONTRACT, *wanted, *spelt_plainly):
         if name := role if role in names else by_key.get(key(role)):
             fault = faults.get(name)
             doubtful = role in _METADATA and isinstance(fault, Ambiguous)

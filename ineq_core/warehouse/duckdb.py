@@ -3,13 +3,12 @@
 import tempfile
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
-from pathlib import Path
 
 import duckdb
 import pyarrow as pa
 
 from ineq_core.config import Project
-from ineq_core.warehouse import csv_sources, files
+from ineq_core.warehouse.duckdb_files import FileSources, literal
 from ineq_core.warehouse.engine import BadData, Engine, Fetched, MissingTable, QueryError
 from ineq_core.warehouse.shelf import FileShelf
 from ineq_core.warehouse.templates import Sql, native
@@ -25,10 +24,9 @@ class DuckDBEngine(Engine):
         self._database = duckdb.connect(
             config={"temp_directory": self._spill.name, "preserve_insertion_order": False}
         )
-        self._database.execute(f"set global TimeZone = {_literal(project.timezone.key)}")
+        self._database.execute(f"set global TimeZone = {literal(project.timezone.key)}")
         self._running: set[duckdb.DuckDBPyConnection] = set()
-        self._parsed: dict[str, tuple[str, list[str], csv_sources.Faults]] = {}
-        self._in_memory = tables is not None
+        self._files = FileSources(self, self._database) if tables is None else None
         for name, rows in (tables or {}).items():
             self._load(name, rows)
 
@@ -46,44 +44,16 @@ class DuckDBEngine(Engine):
 
     def _recall(self, run_key: str) -> list[str]:
         paths = FileShelf(self.project).paths(run_key)
-        return [f"read_parquet({_literal(str(path))})" for path in paths]
+        return [f"read_parquet({literal(str(path))})" for path in paths]
 
     def names(self, texts: list[str]) -> Sql:
         return native(", ".join(f"decode(unhex('{t.encode().hex()}'))" for t in texts))
 
-    def source_select(self, source: str) -> str:
-        if self._in_memory:
-            return super().source_select(source)
-        folder = self.project.folder
-        named = files.tables_named(source, folder)
-        with self._errors():
-            if files.is_path(source):
-                return self._read(files.locate(source, folder), as_source=source)
-            if source in named:
-                return self._read(named[source], as_source=source)
-            for name, path in named.items():
-                self._database.execute(
-                    f"create or replace view {self.quote(name)} as {self._read(path)}"
-                )
+    def source_select(self, source: str, role: str | None = None) -> str:
+        if self._files:
+            with self._errors():
+                source = self._files.resolve(source, role)
         return super().source_select(source)
-
-    def _read(self, path: str, as_source: str | None = None) -> str:
-        """A file as a SELECT: for the user's own SQL, or else standing `as_source` by itself."""
-        if not files.is_csv(path):
-            pattern = f"{path}/**/*.parquet" if Path(path).is_dir() else path
-            return f"select * from read_parquet({_literal(pattern)})"
-        if path not in self._parsed:
-            rows, faults = csv_sources.read(path, self.project)
-            self._parsed[path] = self.load("csv", rows).text, rows.column_names, faults
-        table, names, faults = self._parsed[path]
-        columns = {name: self.quote(name) for name in names}
-        if as_source:
-            for role, name in csv_sources.roles(as_source, names, faults, self.project).items():
-                # Failing only when it is read, a bad cell stops no other metric.
-                failure = name in faults and f"cast(error({_literal(str(faults[name]))}) as double)"
-                columns[name if name.lower() == role.lower() else role] = failure or columns[name]
-        listed = ", ".join(f"{value} as {self.quote(name)}" for name, value in columns.items())
-        return f"select {listed} from {table}"
 
     @contextmanager
     def _cursor(self) -> Iterator[duckdb.DuckDBPyConnection]:
@@ -130,7 +100,3 @@ class DuckDBEngine(Engine):
     def _cancel(self) -> None:
         for cursor in list(self._running):
             cursor.interrupt()
-
-
-def _literal(text: str) -> str:
-    return "'" + text.replace("'", "''") + "'"

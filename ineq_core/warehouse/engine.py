@@ -156,8 +156,8 @@ class Engine(ABC):
             types = self._describe(f"select * from (\n{select}\n) as source limit 0")
         return {name: _kind(type_name) for name, type_name in types.items()}
 
-    def source_select(self, source: str) -> str:
-        """A source of the project file, a table name or a SELECT, as a SELECT."""
+    def source_select(self, source: str, role: str | None = None) -> str:
+        """A source of the project file, as a SELECT. `role` is its key, such as `units`."""
         if re.match(r"(select|with|values|from)\b|\(|--|/\*", source, re.IGNORECASE):
             return source
         return f"select * from {source}"

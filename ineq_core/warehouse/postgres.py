@@ -25,6 +25,7 @@ from ineq_core.warehouse.engine import (
     QueryError,
 )
 from ineq_core.warehouse.templates import Sql, native
+from ineq_core.warehouse.waiting import LockWatch
 
 # These hold for ineq's own connections only. Every step is one pass into a hash table; sources
 # are often views with poor row estimates, on which the planner would sort or loop instead.
@@ -63,6 +64,7 @@ class PostgresEngine(Engine):
     def __init__(self, project: Project, connect: Callable[[], Connection]) -> None:
         super().__init__(project)
         self._connect = connect
+        self._watch = LockWatch(connect, project.engine.lock_wait_minutes)
         self._schema = self.quote(project.schema_name)
         self._connections: list[Connection] = []
         self._tables: set[str] = set()
@@ -146,9 +148,10 @@ class PostgresEngine(Engine):
 
     def _open(self) -> Connection:
         connection = self._connect()
-        connection.autocommit = True
+        connection.autocommit, connection.cursor_factory = True, self._watch.cursor
         self._connections.append(connection)
         settings = _SETTINGS | {
+            "lock_timeout": self._watch.lock_timeout,
             "TimeZone": self.project.timezone.key,
             "work_mem": f"{self.project.engine.memory_mb}MB",
         }
@@ -168,6 +171,8 @@ class PostgresEngine(Engine):
             yield
         except psycopg2.Error as error:
             message = error.diag.message_primary or " ".join(str(error).split())
+            if isinstance(error, errors.LockNotAvailable):
+                raise self._watch.gave_up() from None
             if isinstance(error, errors.UndefinedTable):
                 raise MissingTable(message) from None
             # Classes 21 and 22 are bad values; P0 is a user's function raising an error.

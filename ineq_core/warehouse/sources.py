@@ -7,6 +7,8 @@ from functools import cached_property
 
 from ineq_core.config import Metric, WindowRule
 from ineq_core.errors import InputError, suggestion
+from ineq_core.warehouse import metadata_files
+from ineq_core.warehouse.dbt import Manifest
 from ineq_core.warehouse.engine import NUMBERS, Engine, Kind, MissingTable, QueryError
 from ineq_core.warehouse.templates import Sql
 
@@ -19,7 +21,7 @@ _REQUIRED = {
     "labels": ["experiment", "unit_id", "label"],
 }
 _OPTIONAL = {
-    "experiments": ["traffic", "description", "assigned_from"],
+    "experiments": ["traffic", "description", "assigned_from", "weights_confirmed", "shipped"],
     "variants": ["segment", "valid_from"],
     "assignments": ["segment"],
     "units": ["joined_on"],
@@ -123,6 +125,8 @@ class Sources:
     def __init__(self, engine: Engine, catalogue: bool = True) -> None:
         """Without the `catalogue`, the experiments are declared in some other way."""
         self._engine, self._project = engine, engine.project
+        dbt = self._project.dbt
+        self._manifest = Manifest(dbt and self._project.folder / dbt.expanduser())
         wanted = [name for name in _REQUIRED if catalogue or name not in _CATALOGUE]
         self._tables = {name: table for name in wanted if (table := self._probe_table(name))}
         self._facts: dict[str, _Probed] = {}
@@ -152,7 +156,7 @@ class Sources:
 
     def _probe(self, title: str, key: str, source: str, optional: bool = False) -> _Probed:
         try:
-            select = self._engine.source_select(source)
+            select = self._source_select(source, key.removeprefix("sources."))
             return _Probed(title, select, self._engine.columns(select))
         except QueryError as error:
             if optional and isinstance(error, MissingTable):
@@ -160,10 +164,22 @@ class Sources:
             raise InputError(
                 f"{title} cannot be read: {error}. "
                 f"Set {key} in the project file to a table or a SELECT that can."
+                + " `ineq init --experiments` drafts a file."
+                * (key == "sources.experiments")
             ) from None
 
+    def _source_select(self, source: str, role: str) -> str:
+        if role in metadata_files.SOURCES and metadata_files.is_file(source):
+            rows = metadata_files.read(
+                source, self._project.folder, role, _REQUIRED[role], _OPTIONAL.get(role, [])
+            )
+            return f"select * from {self._engine.load(role, rows).text}"
+        return self._engine.source_select(self._manifest.resolve(source), role)
+
     def _probe_table(self, name: str) -> _Probed | None:
-        given = getattr(self._project.sources, name)
+        given, experiments = getattr(self._project.sources, name), self._project.sources.experiments
+        if given is None and metadata_files.nests(experiments or "", self._project.folder, name):
+            given = experiments
         if given is False:
             return None
         optional = given is None and name in _OPTIONAL_SOURCES

@@ -16,6 +16,7 @@ from ineq_core.config import Project
 from ineq_core.warehouse import files
 from ineq_core.warehouse.engine import BadData, Engine, Fetched, MissingTable, QueryError
 from ineq_core.warehouse.shelf import FileShelf
+from ineq_core.warehouse.spark_files import read_parquet
 from ineq_core.warehouse.templates import Sql, native
 
 LOCAL_MEMORY_MB = 4096
@@ -88,20 +89,20 @@ class SparkEngine(Engine):
     def names(self, texts: list[str]) -> Sql:
         return native(", ".join(f"string(x'{t.encode().hex()}')" for t in texts))
 
-    def source_select(self, source: str) -> str:
+    def source_select(self, source: str, role: str | None = None) -> str:
         if files.is_path(source):
             name = self._scratch_name("source")
             self._view(name, files.locate(source, self.project.folder))
             return f"select * from {name}"
-        for name, path in files.tables_named(source, self.project.folder).items():
+        for name, path in files.tables_named(source, self.project.folder, files.NAMED).items():
             self._view(name, path)
         return super().source_select(source)
 
     def _view(self, name: str, path: str) -> None:
-        if files.is_csv(path):
-            raise QueryError(f"{path} is CSV, which the duckdb engine reads; Spark takes Parquet")
+        if files.is_parsed(path) or ".duckdb" in path:
+            raise QueryError(f"{path} is for the duckdb engine; Spark takes Parquet")
         with self._errors():
-            self._spark.read.parquet(path).createOrReplaceTempView(name)
+            read_parquet(self._spark, path).createOrReplaceTempView(name)
 
     @contextmanager
     def _errors(self) -> Iterator[None]:

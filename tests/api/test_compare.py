@@ -260,3 +260,36 @@ def test_a_stray_label_is_not_taken_for_the_control(variants, control):
     else:
         with pytest.raises(ineq.InputError, match="Name it with --control"):
             ineq.compare(data, variant="variant", metric="x")
+
+
+def test_na_is_a_missing_variant_unless_it_is_named(frame):
+    frame = pd.concat([frame, pd.DataFrame({"arm": ["NA"] * 200, "x": None})], ignore_index=True)
+    result = compare(frame)
+    assert result.impacts["variant"].tolist() == ["treatment"]
+    [note] = result.notes
+    assert note.startswith("200 cells of 'arm'") and "NA, so these rows are left out" in note
+    named = compare(frame.fillna({"x": 1}), weights=EVEN | {"NA": 1})
+    assert sorted(named.impacts["variant"]) == ["NA", "treatment"]
+
+
+@pytest.mark.parametrize("unit", [None, "id"])
+def test_empty_scores_need_a_decision(frame, unit):
+    frame["x"] = (frame["x"] + 50).where(frame["id"] % 3 > 0)
+    frame.loc[0, "arm"] = None
+    with pytest.raises(
+        ineq.InputError, match=r"366 units of 1,099.*--missing zero.*--missing drop"
+    ):
+        compare(frame, unit=unit)
+    control = frame["x"][frame["arm"] == "control"]
+    for missing, values in (("drop", control.dropna()), ("zero", control.fillna(0))):
+        result = compare(frame, unit=unit, missing=missing)
+        [row] = result.rows()
+        index = 1 - (values**0.8).mean() ** 1.25 / values.mean()
+        assert (row["n_control"], row["atkinson_control"]) == (len(values), approx(index))
+        assert result.notes[-1].startswith("366 cells of 'x'")
+
+
+def test_a_unit_with_one_filled_row_is_not_missing(frame):
+    events = pd.concat([frame.assign(x=frame["x"] + 1), frame.assign(x=None)], ignore_index=True)
+    for missing in (None, "drop"):
+        assert compare(events, unit="id", missing=missing).rows()[0]["n_control"] == len(CONTROL)

@@ -90,7 +90,7 @@ def test_one_group_is_not_a_pass():
     [
         ({"label": "people"}, "row 0 .*'990' is neither yes nor no"),
         ({"decision": None}, "decision's column"),
-        ({"label": None}, "Name what to audit"),
+        ({"label": None, "decision": None}, "Name what to audit"),
         ({"attribute": "rase"}, "Did you mean 'race'"),
         ({"amount": "loss"}, "'-1' is not a number of 0 or more"),
         ({"weight": "share"}, "not a whole number"),
@@ -108,3 +108,12 @@ def test_bands_from_pandas_and_crossed_attributes():
     rates = values(ineq.fairness(people, **COLUMNS | options).rows(), "CEOA")
     cell = people[(people["race"] == "white") & (people.index % 10 > 4) & (people["label"] == 1)]
     assert rates["white × (4, 9]"] == approx(cell["decision"].mean())
+
+
+def test_a_decision_alone_gives_who_got_an_offer():
+    offered = [1] * 600 + [0] * 400 + [1] * 200 + [0] * 800
+    data = {"group": ["a"] * 1000 + ["b"] * 1000, "offered": offered}
+    result = ineq.fairness(data, attribute="group", decision="offered")
+    assert result.verdict == "disparity"
+    rows = result.fairness.query("index_name == 'FDPA'")
+    assert rows["value"].tolist() == pytest.approx([0.6 / 0.4, 0.2 / 0.4])

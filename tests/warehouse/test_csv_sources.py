@@ -10,10 +10,12 @@ from ineq_core.warehouse import csv_sources
 from ineq_core.warehouse.aggregate import aggregate
 from ineq_core.warehouse.catalogue import read_catalogue
 from ineq_core.warehouse.duckdb import DuckDBEngine
+from ineq_core.warehouse.entries import enter
 from ineq_core.warehouse.sources import Sources
 
 PROJECT = """
 engine: duckdb
+window: calendar
 metrics:
   spend: {source: activity, value: spend}
   visits: {source: activity, value: visits}
@@ -38,7 +40,8 @@ def totals(tmp_path):
         with DuckDBEngine(load_project(tmp_path / "ineq.yaml")) as engine:
             sources = Sources(engine)
             due = read_catalogue(engine, sources).due(date(2024, 2, 14), 2)
-            return aggregate(engine, sources, due)
+            designs, entries = enter(engine, sources, due)
+            return aggregate(entries, designs)
 
     return sum_up
 

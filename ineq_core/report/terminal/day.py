@@ -85,7 +85,8 @@ def _notes(audits: Sequence[Audit]) -> list[str]:
         found += [(0, note, audit.experiment) for note in disparities[:1]]
         for check in audit.checks:
             if not check.passed and check.segment == ALL:
-                note = f"The {check.check_name} check failed. {check.detail.splitlines()[0]}"
+                outcome = "has no result" if check.passed is None else "failed"
+                note = f"The {check.check_name} check {outcome}. {check.detail.splitlines()[0]}"
                 found.append((1 if check.blocking else 2, note, audit.experiment))
         unaudited = [impact.sitewide for impact in _listed(audit) if not impact.sitewide.audited]
         found += [(3, str(effect.reason), audit.experiment) for effect in unaudited]

@@ -1,0 +1,2 @@
+{{ config(alias='Exposures', schema='marts', materialized='table') }}
+select * from {{ ref('stg_exposures') }}
