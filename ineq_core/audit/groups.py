@@ -4,6 +4,7 @@ No group under `min_units` gets a name, and no name gives away a unit's value.
 """
 
 import math
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
@@ -13,16 +14,18 @@ from typing import NamedTuple
 import numpy as np
 
 from ineq_core.audit.experiment import MISSING
+from ineq_core.audit.model import OTHER
 from ineq_core.config.fairness import CROSS, AttributeSettings
 from ineq_core.errors import counted
 
-OTHER = "(other)"
 INACTIVE = "none"
 LARGEST_NUMBER = 1e300
 """Beyond this, an attribute is missing."""
 EARLIER_BANDS = 4
 # Three times 0.3 falls just short of 0.9, and belongs in the band that begins there.
 _DIGITS = 13
+_NUMBER = r"-?\d+(?:\.\d+)?(?:e[-+]\d+)?"
+_BAND = re.compile(rf"under {_NUMBER}|({_NUMBER}) (?:to under {_NUMBER}|and over)")
 
 
 class Slice(NamedTuple):
@@ -102,6 +105,17 @@ def bands_at(edges: Sequence[float]) -> Partition:
     begins = [edge - abs(edge) * 10.0**-_DIGITS for edge in edges]
     ends = [math.nextafter(begin, -math.inf) for begin in begins]
     return Partition(list(map(Group, names, [-math.inf, *begins], [*ends, math.inf])))
+
+
+def is_band(name: str) -> bool:
+    return bool(_BAND.fullmatch(name))
+
+
+def reading_order(name: str) -> tuple[int, float, str]:
+    """A key that sorts an attribute's groups by their names alone."""
+    band = _BAND.fullmatch(name)
+    low = band[1] if band else name if re.fullmatch(_NUMBER, name) else None
+    return {OTHER: 1, MISSING: 2}.get(name, 0), float(low or -math.inf), name
 
 
 def without_small(

@@ -23,13 +23,17 @@ class Rows(list[dict[str, Any]]):
 Scope = Literal["within", "sitewide"]
 WindowRule = Literal["exposure", "calendar"]
 
-KINDS = ("data_quality", "increase", "disparity", "decrease")
+KINDS = ("data_quality", "increase", "group_loss", "disparity", "decrease")
 """Why an experiment is queued, the gravest first."""
 GRAVITY = (*KINDS, "in_doubt", "not_audited", "no_evidence")
 """The verdicts on a whole audit."""
 FLAGS = ("increase", "decrease")
 PREFIXES: dict[Scope, str] = {"within": "", "sitewide": "sitewide_"}
 """How the flat tables name each scope's columns."""
+OTHER = "(other)"
+JOINED = "joined_on"
+NEW, EXISTING = "new", "existing"
+"""The groups of JOINED: the units that joined from the experiment's start on, and the others."""
 
 
 class Part(BaseModel, frozen=True, allow_inf_nan=False):
@@ -187,6 +191,40 @@ class FairnessIndex(Flat):
 
 
 @dataclass(frozen=True)
+class GroupLift(Flat):
+    """The change in one group's mean, and the verdict on whether that group lost."""
+
+    variant: str
+    metric: str
+    attribute: str
+    group_name: str
+    window_rule: WindowRule | None
+    share: float | None
+    lift: float | None
+    ci_low: float | None
+    ci_high: float | None
+    rest_lift: float | None
+    detectable_loss: float | None
+    """The smallest that this look would find four times in five."""
+    verdict: str
+    reason: str | None
+    subject: str
+    """Its finding's: the group, or for a band the attribute."""
+    doubt: str | None
+
+    @property
+    def lost(self) -> bool:
+        return self.verdict == "loss"
+
+    @property
+    def audited(self) -> bool:
+        return self.verdict != "not_audited"
+
+
+Evidence = Impact | Check | FairnessIndex | GroupLift
+
+
+@dataclass(frozen=True)
 class Finding:
     """What calls for a review, by its newest evidence."""
 
@@ -196,12 +234,17 @@ class Finding:
     holds: bool
     first_flagged: date
     as_of: date
-    evidence: Impact | Check | FairnessIndex
+    evidence: Evidence
 
     @classmethod
     def of(cls, row: Row) -> Self:
         """From a row of `findings` or of `review_queue`."""
-        read = {"data_quality": Check.of, "disparity": FairnessIndex.of}.get(row["kind"], Impact.of)
+        readers = {
+            "data_quality": Check.of,
+            "disparity": FairnessIndex.of,
+            "group_loss": GroupLift.of,
+        }
+        read = readers.get(row["kind"], Impact.of)
         names = "kind", "subject", "scope", "holds", "first_flagged", "as_of"
         return cls(**{name: row[name] for name in names}, evidence=read(row["evidence"]))  # type: ignore[arg-type]
 
@@ -247,6 +290,8 @@ class Audit:
     facts: Facts | None
     doubt: str | None = None
     """The first cause of doubt on any of its results. With one, the audit is never a pass."""
+    groups: Sequence[GroupLift] = ()
+    """The losses first, the clearest on top."""
 
     @classmethod
     def of(
@@ -258,6 +303,7 @@ class Audit:
         fairness: Iterable[Row],
         facts: Facts | None = None,
         doubt: str | None = None,
+        groups: Iterable[Row] = (),
     ) -> Self:
         placed = {row["position"]: Impact.of(row) for row in impacts}
         return cls(
@@ -269,7 +315,17 @@ class Audit:
             fairness=list(map(FairnessIndex.of, fairness)),
             facts=facts,
             doubt=doubt,
+            groups=[GroupLift.of(row) for row in sorted(groups, key=lambda row: row["position"])],
         )
+
+    @property
+    def losses(self) -> list[GroupLift]:
+        """The clearest result of each finding."""
+        clearest: dict[tuple[str, str], GroupLift] = {}
+        for group in self.groups:
+            if group.lost:
+                clearest.setdefault((group.variant, group.subject), group)
+        return list(clearest.values())
 
     @property
     def headline(self) -> Headline:

@@ -21,7 +21,7 @@ class Figures(NamedTuple):
     sitewide: pd.DataFrame
 
 
-class _Reasons:
+class Reasons:
     """The first reason given for a row stands."""
 
     def __init__(self, rows: pd.DataFrame) -> None:
@@ -54,7 +54,7 @@ def obstacles(
 def _within(
     rows: pd.DataFrame, figures: Figures, totals: Totals, thresholds: Thresholds, days: int | None
 ) -> pd.Series:
-    reasons, indices = _Reasons(rows), (figures.within, figures.sitewide)
+    reasons, indices = Reasons(rows), (figures.within, figures.sitewide)
     keys = ["experiment_no", "metric", "epsilon"]
     faults = rows[keys].merge(metric_faults(totals), how="left", on=keys)["fault"]
     reasons.add(rows["analysed_n"].isna(), "No data: no unit is analysed.")
@@ -97,7 +97,7 @@ def _within(
 
 
 def _sitewide(rows: pd.DataFrame, figures: pd.DataFrame) -> pd.Series:
-    reasons = _Reasons(rows)
+    reasons = Reasons(rows)
     reasons.add(rows["listed"].isna(), "Site-wide impact needs the `units` source.", figures)
     reasons.add(rows["listed"] == 0, "No data: `units` is empty.", figures)
     reasons.add(

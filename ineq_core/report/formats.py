@@ -12,6 +12,7 @@ NONE = "–"
 WORDS = {
     "increase": "More unequal",
     "decrease": "Less unequal",
+    "group_loss": "A group lost",
     "disparity": "Uneven offers",
     "data_quality": "Data problem",
     "in_doubt": "In doubt",

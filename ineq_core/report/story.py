@@ -9,6 +9,7 @@ from ineq_core.audit.dive.model import DeepDive, Group
 from ineq_core.audit.experiment import ALL
 from ineq_core.audit.model import GRAVITY, KINDS, Audit, Check, FairnessIndex, Impact, Row
 from ineq_core.errors import counted
+from ineq_core.report.losses import LossPanel, loss_panels
 from ineq_core.report.offers import Panel, panels
 from ineq_core.report.plot import direction
 from ineq_core.report.wording import (
@@ -18,6 +19,7 @@ from ineq_core.report.wording import (
     read_check,
     read_disparity,
     read_doubt,
+    read_group,
     read_impact,
 )
 
@@ -48,6 +50,10 @@ class Story:
     @cached_property
     def panels(self) -> list[Panel]:
         return panels(self.audit.fairness)
+
+    @cached_property
+    def loss_panels(self) -> list[LossPanel]:
+        return loss_panels(self.audit.groups, self.focus)
 
     @property
     def counting(self) -> list[str]:
@@ -86,6 +92,8 @@ class Story:
             for impact in self.audit.ranked
             if impact.lead.flagged or impact.segment == ALL
         ]
+        review = self.audit.facts is not None
+        found += [("group_loss", read_group(group, review)) for group in self.audit.losses]
         found += [
             (panel.lead.verdict, read_disparity(panel.lead))
             for panel in self.panels

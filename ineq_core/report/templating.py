@@ -3,7 +3,7 @@
 from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 
 from ineq_core.audit.experiment import ALL
-from ineq_core.report import charts, dive_charts, offers
+from ineq_core.report import charts, dive_charts, losses, offers
 from ineq_core.report.formats import FILTERS
 from ineq_core.report.wording import INDEX_EXPLAINED
 
@@ -23,6 +23,7 @@ def environment(*packages: str) -> Environment:
         "INDEX_EXPLAINED": INDEX_EXPLAINED,
         "charts": charts,
         "dive_charts": dive_charts,
+        "losses": losses,
         "offers": offers,
     }
     return jinja

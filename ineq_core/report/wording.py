@@ -9,8 +9,21 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from ineq_core.audit.experiment import ALL
-from ineq_core.audit.model import Check, Effect, FairnessIndex, Finding, Impact, Scope
+from ineq_core.audit.experiment import ALL, MISSING
+from ineq_core.audit.model import (
+    EXISTING,
+    JOINED,
+    NEW,
+    OTHER,
+    Check,
+    Effect,
+    Evidence,
+    FairnessIndex,
+    Finding,
+    GroupLift,
+    Impact,
+    Scope,
+)
 from ineq_core.errors import listing
 
 Tone = Literal["bad", "good", "neutral", "unknown"]
@@ -56,10 +69,14 @@ def read_impact(impact: Impact, scope: Scope | None = None, review: bool = True)
         return reading
     if not effect.flagged:
         return read_doubt(impact.doubt)
+    return _doubted(reading, impact.doubt)
+
+
+def _doubted(reading: Reading, doubt: str) -> Reading:
     return Reading(
         "unknown" if reading.tone == "good" else reading.tone,
         f"In doubt: {reading.headline.removeprefix(_GOOD_NEWS)}",
-        (impact.doubt, *reading.details),
+        (doubt, *reading.details),
         f"{_ONCE_WHOLE} If the finding stands: {reading.next_step}",
     )
 
@@ -153,17 +170,59 @@ def read_disparity(summary: FairnessIndex) -> Reading:
     return Reading("bad", f"{headline}.", details, look)
 
 
+def read_group(group: GroupLift, review: bool = True) -> Reading:
+    users, lift, rest = who(group), group.lift, group.rest_lift
+    if not group.audited or lift is None or rest is None:
+        return _unaudited(f"The {group.metric} of {users} was not audited.", group.reason)
+    interval = (
+        ""
+        if group.ci_low is None
+        else f" (95% interval {group.ci_low:+z.1%} to {group.ci_high:+z.1%})"
+    )
+    details = _sentences(
+        f"They are {group.share:.{0 if 0.1 <= (group.share or 0) < 0.9 else 1}%} of the "
+        f"experiment's users. Against control, their average changed by {lift:+z.1%}{interval}, "
+        f"and that of all the others by {rest:+z.1%}.",
+        group.reason,
+    )
+    if not group.lost:
+        headline = (
+            f"There is no evidence that '{group.variant}' left behind {users} in {group.metric}."
+        )
+        return Reading("neutral", headline, details, "Nothing to do.")
+    reading = Reading(
+        "bad",
+        f"'{group.variant}' left behind {users}: their {group.metric} {moved(lift)}.",
+        details,
+        "Before you roll it out, find out what the change does for this group, and "
+        f"{'record in the review' if review else 'write down'} whether that was intended.",
+    )
+    return _doubted(reading, group.doubt) if group.doubt else reading
+
+
+def who(group: GroupLift) -> str:
+    if group.attribute == JOINED and group.group_name in (NEW, EXISTING):
+        return f"{group.group_name} users"
+    if group.group_name == MISSING:
+        return f"users with no {group.attribute}"
+    if group.group_name == OTHER:
+        return f"users in the smaller groups of {group.attribute}"
+    return f"users whose {group.attribute} is {group.group_name}"
+
+
 def read_finding(finding: Finding) -> Reading:
     match finding.evidence:
         case Check() as check:
             reading = read_check(check)
         case FairnessIndex() as summary:
             reading = read_disparity(summary)
+        case GroupLift() as group:
+            reading = read_group(group)
         case Impact() as impact:
             reading = read_impact(impact, finding.scope)
     if finding.holds:
         return reading
-    what = "fault" if finding.kind == "data_quality" else finding.kind
+    what = {"data_quality": "fault", "group_loss": "loss"}.get(finding.kind, finding.kind)
     return replace(
         reading,
         tone="neutral",
@@ -177,7 +236,7 @@ def nothing_audited() -> Reading:
     return _unaudited("Nothing could be audited.", None)
 
 
-def counting(results: Iterable[tuple[str, Impact | FairnessIndex | Check]]) -> list[str]:
+def counting(results: Iterable[tuple[str, Evidence]]) -> list[str]:
     """From when users were counted in these results, each given with its experiment's name.
 
     One sentence if all follow one rule, else one for each rule that says where it holds.
@@ -185,7 +244,7 @@ def counting(results: Iterable[tuple[str, Impact | FairnessIndex | Check]]) -> l
     rules: dict[str, dict[str, dict[str, None]]] = defaultdict(lambda: defaultdict(dict))
     for experiment, result in results:
         if not isinstance(result, Check) and result.window_rule:
-            subject = result.metric if isinstance(result, Impact) else "offers"
+            subject = "offers" if isinstance(result, FairnessIndex) else result.metric
             rules[experiment][result.window_rule][subject] = None
     places = defaultdict(list)
     for experiment, own in rules.items():

@@ -13,7 +13,9 @@ from ineq_core.report.wording import Reading, one_line
 Cell = Text | str
 
 _TONES = {"bad": "bold red", "good": "bold green", "neutral": "bold", "unknown": "bold yellow"}
-_STYLES = {"increase": "red", "disparity": "red", "decrease": "green", "not_audited": "yellow"}
+_STYLES = {"decrease": "green", "not_audited": "yellow"} | dict.fromkeys(
+    ["increase", "loss", "disparity"], "red"
+)
 
 
 def table(

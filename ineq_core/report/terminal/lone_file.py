@@ -9,13 +9,15 @@ from rich.table import Table
 from rich.text import Text
 
 from ineq_core.audit.fairness.indices import COVERAGE, RANKS, TITLES
-from ineq_core.audit.model import Audit, Check, FairnessIndex, Impact
+from ineq_core.audit.model import Audit, Check, FairnessIndex, GroupLift, Impact
 from ineq_core.errors import counted
+from ineq_core.report.losses import coverage
 from ineq_core.report.offers import panels
 from ineq_core.report.terminal import Cell, figure, headline, judged, table, text
-from ineq_core.report.wording import Reading, read_check, read_disparity, read_impact
+from ineq_core.report.wording import Reading, read_check, read_disparity, read_group, read_impact
 
 MAX_READINGS = 6
+MAX_GROUPS = 12
 
 
 def describe(audit: Audit, control: str, notes: Sequence[str]) -> Group:
@@ -37,6 +39,8 @@ def _comparison(audit: Audit, control: str) -> Iterator[RenderableType]:
     yield _impacts_table(audit.impacts)
     blocking = [read_check(check) for check in audit.checks if check.blocking]
     yield from map(_paragraph, blocking or _readings(audit.impacts))
+    if audit.groups and not blocking:
+        yield from _losses(audit)
     shown = [
         check
         for check in audit.checks
@@ -64,6 +68,20 @@ def _impacts_table(impacts: Sequence[Impact]) -> Table:
     numbers = ["epsilon", "mean", "inequality", "p", "verdict"]
     numbers += ["site-wide", "verdict"] * with_site
     return table(["variant", "metric"], numbers, map(cells, impacts))
+
+
+def _losses(audit: Audit) -> Iterator[RenderableType]:
+    def cells(group: GroupLift) -> Iterator[Cell]:
+        yield from (group.variant, group.metric, f"{group.attribute}: {group.group_name}")
+        yield from (figure(lift, "+z.1%") for lift in (group.lift, group.rest_lift))
+        yield judged(group.verdict)
+
+    rows, hidden = map(cells, audit.groups[:MAX_GROUPS]), len(audit.groups) - MAX_GROUPS
+    more = f"{hidden:,} more, further from a loss: see --json groups." if hidden > 0 else None
+    yield table(["variant", "metric", "group"], ["mean", "the rest", "verdict"], rows, more)
+    for group in audit.losses[:MAX_READINGS]:
+        yield _paragraph(read_group(group, review=False))
+    yield Group(*map(text, coverage(audit.groups)))
 
 
 def _readings(impacts: Sequence[Impact]) -> list[Reading]:

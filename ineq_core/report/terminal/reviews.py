@@ -6,7 +6,7 @@ from zoneinfo import ZoneInfo
 from rich.console import Console
 from rich.padding import Padding
 
-from ineq_core.audit.model import Finding, Impact, Row
+from ineq_core.audit.model import Finding, GroupLift, Impact, Row
 from ineq_core.config.alerts import addresses
 from ineq_core.report.terminal import figure, headline, table, text
 from ineq_core.report.wording import INDEX_EXPLAINED, counting, one_line, read_finding
@@ -29,6 +29,9 @@ def _summary(finding: Finding) -> str:
     kind, impact = finding.kind.replace("_", " "), finding.evidence
     if not finding.holds:
         return f"{kind} in {finding.subject}, no longer holds"
+    if isinstance(impact, GroupLift):
+        size = figure(impact.lift, "+.1%")
+        return f"{kind}: {impact.attribute} {impact.group_name}, {impact.metric} {size}"
     if not isinstance(impact, Impact):
         return f"{kind}: {finding.subject}"
     size = figure(impact.effect(finding.scope).value, "+.4f")
@@ -66,7 +69,7 @@ def print_review(console: Console, review: Row, timezone: ZoneInfo) -> None:
     console.print(f"\nWhat to do: {read_finding(Finding.of(review)).next_step}")
     for rule in counting((review["experiment"], finding.evidence) for finding in findings):
         console.print(f"\n{one_line(rule)}", style="dim")
-    if review["metric"]:
+    if any(isinstance(finding.evidence, Impact) for finding in findings):
         console.print(f"\n{INDEX_EXPLAINED}", style="dim")
     if review["alerts"]:
         console.print("\nAlerts", style="bold")
