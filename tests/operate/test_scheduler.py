@@ -78,6 +78,8 @@ class Deployed:
 def deployed(new_database, server_url, tmp_path_factory):
     company = Company(new_database(), tmp_path_factory.mktemp("project"))
     story(company, "wider", start_date="2026-02-01", end_date=None)
+    for row in company.rows["assignments"]:  # so that day 1 counts in either zone
+        row["assigned_at"] -= timedelta(1)
     gated_source(company)
     company.settings["timezone"] = ZONE.key
     company.settings["schedule"] = {
