@@ -2,13 +2,14 @@
 
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
-from urllib.parse import urlencode, urlsplit
+from urllib.parse import urlsplit
 
 from airflow.configuration import conf
 from airflow.plugins_manager import AirflowPlugin
 
 if TYPE_CHECKING:
     from fastapi import FastAPI
+    from starlette.types import ASGIApp, Receive, Scope, Send
 
 PREFIX = "/ineq"
 DAG_ID = "inequality_audit"
@@ -22,7 +23,7 @@ def _review_app() -> "FastAPI":
     from ineq_operators import airflow_workspace
 
     from ineq_core.web.app import create_app
-    from ineq_core.web.visit import Visitor
+    from ineq_core.web.visit import Host, Visitor
 
     def identify(request: Request, user: GetUserDep) -> Visitor:
         requires_access_dag("GET", param_dag_id=DAG_ID)(request, user)
@@ -32,23 +33,26 @@ def _review_app() -> "FastAPI":
             return Visitor(user.get_name(), may_edit=False)
         return Visitor(user.get_name(), may_edit=True)
 
-    def sign_in(request: Request) -> str:
-        here = f"{request.url.path}?{request.url.query}"
-        return f"{_ROOT}/api/v2/auth/login?{urlencode({'next': here})}"
+    host = Host("Airflow", f"{_ROOT}/", f"{_ROOT}/api/v2/auth/login")
+    return create_app(airflow_workspace, identify, host)
 
-    return create_app(airflow_workspace, identify, sign_in)
+
+def _with_slash(app: "ASGIApp") -> "ASGIApp":
+    """Airflow's own pages would take the app's address without its slash."""
+
+    async def answer(scope: "Scope", receive: "Receive", send: "Send") -> None:
+        if scope.get("path") in (PREFIX, _ROOT + PREFIX):
+            scope = {**scope, "path": f"{scope['path']}/"}
+        await app(scope, receive, send)
+
+    return answer
 
 
 class ReviewPlugin(AirflowPlugin):
     name = "ineq"
-    external_views = [
-        {
-            "name": "Inequality",
-            "href": f"{_ROOT}{PREFIX}/",
-            "destination": "nav",
-            "url_route": "inequality",
-        }
-    ]
+    # With a `url_route` it would open in a frame, whose page is lost to reloads, Back and links.
+    external_views = [{"name": "Inequality", "href": f"{_ROOT}{PREFIX}/", "destination": "nav"}]
+    fastapi_root_middlewares = [{"name": "Inequality address", "middleware": _with_slash}]
 
     # Every task loads the plugins, but only the API server asks for this.
     @cached_property

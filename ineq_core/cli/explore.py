@@ -85,7 +85,8 @@ def epsilon(
     if json:
         print_json([{"epsilon": choice.epsilon, "notes": choice.notes}])
         return
-    for sentence in (*choice.notes, "Paste this into ineq.yaml:\n"):
+    advice = "In ineq.yaml, replace the epsilon line with this one, or add it if there is none:\n"
+    for sentence in (*choice.notes, advice):
         console(stderr=True).print(sentence)
     print(choice.line)
 

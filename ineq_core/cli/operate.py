@@ -112,7 +112,7 @@ def up(
         password = servers.passwords["admin"] if sys.stdout.isatty() else None
         print(
             f"Airflow:  {servers.url}\n"
-            f"Reviews:  {servers.url}/plugin/inequality\n"
+            f"Reviews:  {servers.url}/ineq/\n"
             f"User:     admin\n"
             f"Password: {password or f'in {servers.airflow.home}/passwords.json'}\n"
             f"For the `airflow` command: . {shlex.quote(str(servers.airflow.shell_script))}\n"

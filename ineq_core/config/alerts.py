@@ -1,6 +1,7 @@
 """The `alerts` section of the project file."""
 
 import re
+from datetime import date
 from email.utils import getaddresses
 from typing import Annotated
 from urllib.parse import urlencode
@@ -51,5 +52,7 @@ class Alerts(Section):
     review_url: Annotated[str, AfterValidator(_base_url)] = "http://127.0.0.1:8000"
     retry_days: int = Field(14, ge=1, le=365)
 
-    def review_link(self, experiment: str) -> str:
-        return f"{self.review_url}/experiment?{urlencode({'name': experiment})}"
+    def review_link(self, experiment: str, as_of: date | None = None) -> str:
+        """With no day, to its newest audit."""
+        day = f"&as_of={as_of}" if as_of else ""
+        return f"{self.review_url}/experiment?{urlencode({'name': experiment})}{day}"

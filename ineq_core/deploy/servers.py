@@ -101,11 +101,15 @@ def _signal_session(leader: int, ending: signal.Signals) -> None:
 
 @contextmanager
 def api_server(
-    airflow: Airflow, users: Mapping[str, str] = ADMIN, port: int = 0, host: str = LOOPBACK
+    airflow: Airflow,
+    users: Mapping[str, str] = ADMIN,
+    port: int = 0,
+    host: str = LOOPBACK,
+    prefix: str = "",
 ) -> Iterator[Servers]:
     """`users` maps names to roles: viewer, user, op or admin. Port 0 takes a free one."""
     port = free_port(port)
-    url, passwords = f"http://{LOOPBACK}:{port}", airflow.home / "passwords.json"
+    url, passwords = f"http://{LOOPBACK}:{port}{prefix}", airflow.home / "passwords.json"
     airflow.environment |= {
         "AIRFLOW__API__BASE_URL": url,
         "AIRFLOW__API_AUTH__JWT_SECRET": secrets.token_urlsafe(64),

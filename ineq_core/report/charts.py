@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from datetime import date
 
-from ineq_core.audit.model import Headline, Impact, Scope
+from ineq_core.audit.model import KINDS, Headline, Impact, Scope
 from ineq_core.report.formats import WORDS, change, day, percent, percent_tick, tick
 from ineq_core.report.plot import Axis, Line, Plot, Point, extent
 
@@ -69,8 +69,8 @@ def _overview_point(headline: Headline) -> Point | None:
     return Point(
         impact.lift.value,
         impact.lead.value,
-        shape=impact.lead.verdict,
-        label=f"{name}{scope}" if impact.lead.flagged else "",
+        shape=headline.verdict,
+        label=f"{name}{scope}" if headline.verdict in KINDS else "",
         tip=f"{name}, {impact.metric}: average {percent(impact.lift.value)}, "
         f"inequality {change(impact.lead.value)}{scope}",
         experiment=name,

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, timedelta
 
 from ineq_core.audit.experiment import ALL
 from ineq_core.audit.model import Headline, Row
@@ -11,7 +11,8 @@ from ineq_core.report.formats import WORDS, change, percent
 from ineq_core.report.templating import TEMPLATES
 from ineq_core.report.wording import USERS_LOST, counting, one_line
 
-Link = Callable[[str], str]
+Link = Callable[[str, date], str]
+"""To an experiment's audit as of a day."""
 _METHOD = (
     "Each experiment counts once, by its gravest result in its last audit of the month. "
     "The ranking is by site-wide impact, or where there is none, by that within the experiment."
@@ -36,6 +37,16 @@ class Digest:
             return "No experiment was audited in this month."
         kinds = [f"{WORDS[k]}: {n:,}." for k in WORDS if (n := self.totals.get(k))]
         return f"{counted(sum(self.totals.values()), 'experiment')}. {' '.join(kinds)}"
+
+    @property
+    def neighbours(self) -> dict[str, date]:
+        """The first days of the previous and the next month, where the calendar has them."""
+        steps = {"prev": (date.min, -1), "next": (date.max.replace(day=1), 31)}
+        return {
+            side: (self.month + timedelta(days)).replace(day=1)
+            for side, (end, days) in steps.items()
+            if self.month != end
+        }
 
     @property
     def rankings(self) -> dict[str, Sequence[Headline]]:
@@ -70,16 +81,20 @@ class Digest:
 
 def _entry(rank: int, headline: Headline, link: Link) -> str:
     review = f"{headline.owner or 'no owner'}; {headline.record['status'] or 'not queued'}"
-    lines = [f"{rank}. {headline.experiment} ({review})", link(headline.experiment)]
+    lines = [f"{rank}. {headline.experiment} ({review})"]
     if impact := headline.impact:
         segment = f" in {impact.segment}" * (impact.segment != ALL)
         lost = f" {USERS_LOST.capitalize()}." * (
             headline.verdict == "decrease" and impact.users_lost
         )
         site = f"{change(impact.sitewide.value)} site-wide, " * (impact.sitewide.value is not None)
-        lines.insert(
-            1,
+        lines.append(
             f"{impact.metric}{segment}: inequality {site}{change(impact.within.value)} within; "
             f"average {percent(impact.lift.value)}.{lost}",
         )
+    if other := headline.record["other_finding"]:
+        lines.append(f"Take care: it also has the finding '{WORDS[other]}'.")
+    if headline.impact and headline.impact.doubt:
+        lines.append(f"In doubt: {headline.impact.doubt}")
+    lines.append(link(headline.experiment, headline.record["as_of"]))
     return "\n   ".join(map(one_line, lines))

@@ -64,8 +64,8 @@ class Choice(NamedTuple):
 
     @property
     def line(self) -> str:
-        """For the project file."""
-        return f"epsilon: {self.epsilon:g}"
+        """For the project file, whose metrics may have zeros."""
+        return f"epsilon: {self.epsilon if self.epsilon < 1 else HIGHEST_WITH_ZEROS:g}"
 
     @property
     def notes(self) -> list[str]:
@@ -74,9 +74,9 @@ class Choice(NamedTuple):
             notes.append("You always chose the more even split, so your epsilon may be higher.")
         if self.epsilon >= 1:
             notes.append(
-                "An epsilon of 1 or more needs a metric that is above zero for every unit. "
-                f"Give a metric with zeros its own, such as `epsilon: {HIGHEST_WITH_ZEROS}`, "
-                "or it will not be audited."
+                "An epsilon of 1 or more cannot audit a metric with zeros, and most metrics have "
+                f"some, so the line has {HIGHEST_WITH_ZEROS}. A metric that is above zero for "
+                f"every unit can take `epsilon: {self.epsilon:g}` among its own keys."
             )
         return notes
 

@@ -24,9 +24,12 @@ def read_audits(
 ) -> list[dict[str, Any]]:
     return fetch(
         connection,
-        "select experiment, as_of, owner, description, start_date, last_day, final, units,"
-        " verdict, doubt from audits where as_of = :as_of and (:name is null or experiment = :name)"
-        " order by experiment",
+        """
+        select experiment, a.as_of, coalesce(assigned_owner, a.owner) as owner, a.description,
+            start_date, last_day, final, units, verdict, doubt
+        from audits a left join reviews using (experiment)
+        where a.as_of = :as_of and (:name is null or experiment = :name) order by experiment
+        """,
         as_of=as_of,
         name=experiment,
     )

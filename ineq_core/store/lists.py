@@ -1,16 +1,20 @@
 """The app's lists. They read one row for each experiment, never its daily results."""
 
+from collections import defaultdict
 from dataclasses import dataclass, replace
 from datetime import date
 
 import sqlalchemy as sa
 
-from ineq_core.audit.model import FLAGS, Headline, Impact, Rows
+from ineq_core.audit.model import FLAGS, Headline, Impact, Row, Rows
 from ineq_core.audit.review import CLOSED
 from ineq_core.store.database import execute, fetch
+from ineq_core.store.search import patterns
 
 PAGE_SIZE = 25
 PLOTTED = 60
+LAPSED = "lapsed"
+"""In place of its kind, for a review whose finding no longer holds."""
 QUEUE_ORDERS = {
     "impact": "impact desc nulls last",
     "within": "abs(delta) desc nulls last",
@@ -30,7 +34,20 @@ _HEADLINES_IMPACT = """(
         = (shown.experiment, shown.as_of, shown.segment, shown.variant, shown.metric, shown.epsilon)
 ) as impact_row"""
 _STATUS = f"(:status in ('all', status) or (:status = 'open' and status not in {CLOSED}))"
-_MATCHING = "searched like all(string_to_array(lower(:words), ' '))"
+_KIND = f"case when holds then kind else '{LAPSED}' end"
+_MATCHING = "~ all(cast(:words as text[]))"
+_REVIEW_MATCHES = f"searched || ' ' || reviewers {_MATCHING}"
+# An owner that a reviewer has assigned stands in for the declared one.
+_OWNED = """(
+    select experiment, month, h.as_of, newest, coalesce(assigned_owner, h.owner) as owner,
+        h.description, h.kind, h.segment, h.variant, h.metric, h.epsilon, h.lift, h.delta, verdict,
+        h.sitewide_delta, sitewide_verdict, users_lost, direction, change,
+        status, intended, intervention,
+        case when assigned_owner is null then h.searched
+            else lower(concat_ws(' ', experiment, h.description, assigned_owner))
+        end || coalesce(' ' || reviewers, '') as searched
+    from headlines h left join reviews using (experiment)
+) owned"""
 
 
 @dataclass(frozen=True)
@@ -81,9 +98,9 @@ def queue(search: str = "", kind: str = "", status: str = "open", order: str = "
     return Listing(
         _REVIEW,
         "reviews",
-        f"{_STATUS} and :kind in ('', kind) and {_MATCHING}",
+        f"{_STATUS} and :kind in ('', {_KIND}) and {_REVIEW_MATCHES}",
         QUEUE_ORDERS[order],
-        {"words": _words(search), "kind": kind, "status": status},
+        {"words": patterns(search), "kind": kind, "status": status},
     )
 
 
@@ -92,9 +109,9 @@ def knowledge(search: str = "", intervention: str = "") -> Listing:
     return Listing(
         _REVIEW,
         "reviews",
-        f"updated_at is not null and :intervention in ('', intervention) and {_MATCHING}",
+        f"updated_at is not null and :intervention in ('', intervention) and {_REVIEW_MATCHES}",
         "updated_at desc",
-        {"words": _words(search), "intervention": intervention},
+        {"words": patterns(search), "intervention": intervention},
     )
 
 
@@ -102,58 +119,81 @@ def experiments(search: str = "") -> Listing:
     """Every experiment, flagged or not, by its newest audit."""
     return Listing(
         "*",
-        "headlines",
-        f"newest and {_MATCHING}",
+        _OWNED,
+        f"newest and searched {_MATCHING}",
         "abs(change) desc nulls last",
-        {"words": _words(search)},
+        {"words": patterns(search)},
     )
 
 
-def count_kinds(connection: sa.Connection, status: str) -> dict[str, int]:
-    sql = f"select kind, count(*) as total from reviews where {_STATUS} group by kind"
-    return {row.kind: row.total for row in execute(connection, sql, status=status)}
+def count_kinds(connection: sa.Connection, reviews: Listing) -> dict[str, int]:
+    """How many reviews this queue would list for each choice of kind."""
+    sql = f"select {_KIND} as kind, count(*) as total from reviews where {reviews.where} group by 1"
+    found = execute(connection, sql, **reviews.parameters | {"kind": ""})
+    return {row.kind: row.total for row in found}
 
 
-def plotted(connection: sa.Connection, reviews: Listing) -> list[Headline]:
-    """The first of these reviews, and the latest unflagged experiments as a background."""
+def plotted(connection: sa.Connection, reviews: Listing, background: bool) -> list[Headline]:
+    """The first of these reviews that hold. The `background` is the latest unflagged experiments.
+
+    A finding with no impact of its own takes that of the experiment's newest audit.
+    """
     rows = fetch(
         connection,
         f"""
-        select *, {_HEADLINES_IMPACT} from (
-            select * from headlines where newest and experiment = any(array(
-                select experiment from reviews where {reviews.where}
-                order by {reviews.order}, experiment limit {PLOTTED}
-            ))
-            union all (
-                select * from headlines h where newest and direction = 'no_evidence'
-                    and not exists (select from reviews where experiment = h.experiment)
-                order by as_of desc limit {PLOTTED // 2}
-            )
+        select experiment, r.kind, r.owner, r.description, coalesce(own, impact_row) as impact_row
+        from (
+            select *, case when kind in {FLAGS} then evidence end as own from reviews
+            where holds and {reviews.where} order by {reviews.order}, experiment limit {PLOTTED}
+        ) r
+        left join lateral (
+            select {_HEADLINES_IMPACT} from headlines shown
+            where own is null and newest and experiment = r.experiment
+        ) audited on true
+        union all
+        select experiment, kind, owner, description, {_HEADLINES_IMPACT} from (
+            select * from headlines h where :background and newest and kind = 'no_evidence'
+                and not exists (select from reviews where experiment = h.experiment)
+            order by as_of desc limit {PLOTTED // 2}
         ) shown
         """,
+        background=background,
         **reviews.parameters,
     )
     return _headlines(rows)
 
 
-def interventions(connection: sa.Connection, limit: int = 20) -> Rows:
-    """What the commonest kinds of intervention did. Dismissed and lapsed flags are no evidence."""
+def interventions(connection: sa.Connection) -> Rows:
+    """What each kind of intervention did. Dismissed and lapsed flags are no evidence."""
     return fetch(
         connection,
         """
-        select intervention, count(*) as reviews,
-            count(*) filter (where kind = 'increase') as raised,
-            count(*) filter (where kind = 'decrease') as lowered,
-            count(*) filter (where kind = 'disparity') as uneven,
+        select intervention, count(*) as reviews, array_agg(kind) as kinds,
+            count(*) filter (where intended) as intended,
             count(*) filter (where not intended) as unintended,
             percentile_cont(0.5) within group (order by sitewide_delta) as median_sitewide_delta
-        from reviews
-        where intervention is not null and holds and status <> 'dismissed'
-            and kind <> 'data_quality'
-        group by intervention order by reviews desc, intervention limit :limit
+        from reviews where intervention is not null and holds and status <> 'dismissed'
+        group by intervention order by reviews desc, intervention
         """,
-        limit=limit,
     )
+
+
+def named_interventions(connection: sa.Connection) -> list[str]:
+    sql = "select distinct intervention from reviews where intervention is not null order by 1"
+    return list(execute(connection, sql).scalars())
+
+
+def notes(connection: sa.Connection, experiments: list[str]) -> dict[str, list[Row]]:
+    """Each experiment's notes with their authors, the newest first."""
+    found = defaultdict(list)
+    for row in fetch(
+        connection,
+        "select experiment, changed_by, changed_at, new_value as text from review_changes"
+        " where experiment = any(:names) and field = 'note' order by change_id desc",
+        names=experiments,
+    ):
+        found[row["experiment"]].append(row)
+    return {name: list(found[name]) for name in experiments}
 
 
 def newest_month(connection: sa.Connection) -> date | None:
@@ -174,15 +214,14 @@ def month_ranking(
     rows = fetch(
         connection,
         f"""
-        select experiment, direction, shown.as_of, coalesce(r.owner, shown.owner) as owner,
-            shown.description, shown.segment, shown.variant, shown.metric, shown.epsilon,
-            shown.lift, shown.delta, verdict, shown.sitewide_delta, sitewide_verdict, users_lost,
-            status, intended, intervention, {_HEADLINES_IMPACT}
+        select experiment, direction, as_of, owner, description, segment, variant, metric, epsilon,
+            lift, delta, verdict, sitewide_delta, sitewide_verdict, users_lost,
+            status, intended, intervention, nullif(kind, direction) as other_finding,
+            {_HEADLINES_IMPACT}
         from (
-            select * from headlines where month = :month and direction = :direction
+            select * from {_OWNED} where month = :month and direction = :direction
             {order} limit :limit
-        ) shown
-        left join reviews r using (experiment) {order}
+        ) shown {order}
         """,
         month=month,
         direction=direction,
@@ -201,9 +240,3 @@ def _headlines(rows: Rows, verdict: str = "kind") -> list[Headline]:
 
 def _last_page(total: int) -> int:
     return max(1, -(-total // PAGE_SIZE))
-
-
-def _words(search: str) -> str:
-    """A pattern for each word, all of which must match."""
-    plain = search.translate({ord(special): f"\\{special}" for special in "\\%_"})
-    return " ".join(f"%{word}%" for word in plain.split())

@@ -134,17 +134,16 @@ def change_review(
     user: str,
     changes: Mapping[str, object],
     revision: int | None = None,
+    form: str = "",
 ) -> dict[str, Any]:
     """Applies the fields of `audit.review.Change` that are given, and returns the review.
 
-    With `revision`, refuses if the review has changed since that revision was read.
+    With `revision`, refuses if the review has changed since that revision was read, unless the
+    same `form` changed it. A note that repeats the user's last one is not added again.
     """
     change = parse_change(user, changes)
     execute(connection, "select from reviews where experiment = :name for update", name=experiment)
     review = read_review(connection, experiment)
-    if revision is not None and revision != review["revision"]:
-        raise InputError("The review has changed since you opened it. Read it and save again.")
-
     wanted = change.model_dump(exclude_unset=True, exclude={"user", "note"})
     if "owner" in wanted:
         wanted["owner"] = wanted["owner"] or review["declared_owner"]
@@ -153,11 +152,13 @@ def change_review(
     if "owner" in columns:
         owner = columns.pop("owner")
         columns["assigned_owner"] = None if owner == review["declared_owner"] else owner
-    if change.note:
+    if change.note and change.note != _last_note(connection, experiment, change.user):
         history.append(("note", None, change.note))
         columns["notes"] = "\n\n".join(filter(None, [review["notes"], change.note]))
     if not history:
         return review
+    if revision not in (None, review["revision"]) and not _saved_from(connection, experiment, form):
+        raise InputError("The review has changed since you opened it. Read it and save again.")
 
     for field, old, new in history:
         execute(
@@ -173,10 +174,30 @@ def change_review(
     execute(
         connection,
         f"update reviews set {', '.join(f'{column} = :{column}' for column in columns)},"
-        " updated_by = :user, updated_at = clock_timestamp(), revision = revision + 1"
-        " where experiment = :name",
+        " updated_by = :user, updated_at = clock_timestamp(), revision = revision + 1,"
+        " saved_from = nullif(:form, '') || ' ' || revision + 1, reviewers = ("
+        "   select lower(string_agg(distinct changed_by, ' ')) from review_changes"
+        "   where experiment = :name and reason is null"
+        " ) where experiment = :name",
         name=experiment,
         user=change.user,
+        form=form,
         **columns,
     )
     return read_review(connection, experiment)
+
+
+def _saved_from(connection: sa.Connection, experiment: str, form: str) -> bool:
+    """Whether this form made the review's newest revision."""
+    sql = "select saved_from = :form || ' ' || revision from reviews where experiment = :name"
+    return bool(execute(connection, sql, name=experiment, form=form).scalar())
+
+
+def _last_note(connection: sa.Connection, experiment: str, user: str) -> str | None:
+    return execute(
+        connection,
+        "select new_value from review_changes where (experiment, changed_by, field)"
+        " = (:name, :user, 'note') order by change_id desc limit 1",
+        name=experiment,
+        user=user,
+    ).scalar()

@@ -1,1 +1,1 @@
-"""The review app: pages that the server renders, with no script and no asset from outside."""
+"""The review app: pages that the server renders, with no asset from outside."""

@@ -5,6 +5,7 @@ from collections.abc import AsyncIterator, Callable
 from contextlib import AbstractContextManager, ExitStack, asynccontextmanager
 from http import HTTPStatus
 from typing import Annotated
+from urllib.parse import urlencode
 
 from fastapi import Depends, FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
@@ -14,7 +15,7 @@ from ineq_core.errors import IneqError, InputError
 from ineq_core.steps.workspace import Workspace
 from ineq_core.stories import NotAudited
 from ineq_core.web import chooser, experiment, lists
-from ineq_core.web.visit import Visit, Visitor, guard_changes
+from ineq_core.web.visit import Host, Visit, Visitor, guard_changes
 
 ROUTERS = (lists.routes, experiment.routes, chooser.routes)
 _STATUSES = {NotAudited: 404, InputError: 400, IneqError: 503}
@@ -23,9 +24,9 @@ _STATUSES = {NotAudited: 404, InputError: 400, IneqError: 503}
 def create_app(
     open_workspace: Callable[[], AbstractContextManager[Workspace]],
     identify: Callable[..., Visitor],
-    sign_in: Callable[[Request], str] | None = None,
+    host: Host | None = None,
 ) -> FastAPI:
-    """`identify` is a FastAPI dependency that refuses strangers; `sign_in` says where they go.
+    """`identify` is a FastAPI dependency that refuses strangers, who can sign in at the `host`.
 
     The workspace opens at the first visit, so a warehouse that is down cannot stop a host server.
     """
@@ -44,22 +45,24 @@ def create_app(
             yield
 
     def admit(request: Request, visitor: Annotated[Visitor, Depends(identify)]) -> None:
-        guard_changes(request, visitor)
         request.state.visitor = visitor
+        guard_changes(request, visitor)
 
-    def explain(request: Request, error: Exception) -> Response:
-        status, message = _describe(error)
-        stranger = status in (401, 403) and request.method == "GET"
-        return Visit(request).page(
+    async def explain(request: Request, error: Exception) -> Response:
+        visit, (status, message) = Visit(request), _describe(error)
+        stranger = status in (401, 403) and not hasattr(request.state, "visitor")
+        back = urlencode({"next": visit.url_with(visit.page_path)})
+        return visit.page(
             "error",
             status,
             title=HTTPStatus(status).phrase,
             message=message,
-            sign_in=sign_in(request) if sign_in and stranger else None,
+            sign_in=f"{host.login}?{back}" if host and stranger else None,
+            note=await visit.unsaved_note(),
         )
 
     app = FastAPI(openapi_url=None, lifespan=lifespan, dependencies=[Depends(admit)])
-    app.state.workspace = workspace
+    app.state.workspace, app.state.host = workspace, host
     for routes in ROUTERS:
         app.include_router(routes)
     for kind in (HTTPException, RequestValidationError, IneqError):

@@ -2,11 +2,12 @@
 
 from dataclasses import replace
 from datetime import date
-from typing import Annotated, Any
+from typing import Annotated
 
 from fastapi import APIRouter, Form, Query, Response
 from pydantic import BaseModel
 
+from ineq_core.audit.model import Row
 from ineq_core.audit.review import INTERVENTIONS, MAX_NOTE, STATUSES
 from ineq_core.errors import InputError
 from ineq_core.report.spreadsheet import as_csv
@@ -15,6 +16,7 @@ from ineq_core.store import reviews
 from ineq_core.store.evidence import read_findings
 from ineq_core.store.outbox import read_alerts
 from ineq_core.stories import Stories, View, write_up
+from ineq_core.web.review_form import ReviewForm
 from ineq_core.web.visit import Text, Visit, Visiting
 
 routes = APIRouter(prefix="/experiment")
@@ -29,18 +31,10 @@ class Address(BaseModel):
     variant: Text | None = None
     metric: Text | None = None
     epsilon: float | None = None
-    saved: bool = False
 
-
-class ReviewForm(BaseModel):
-    """`change_review` judges the values."""
-
-    revision: int
-    status: str
-    intended: str = ""
-    intervention: str = ""
-    owner: str = ""
-    note: str = ""
+    @property
+    def wanted(self) -> Row:
+        return self.model_dump(include=set(SERIES), exclude_none=True)
 
 
 Addressed = Annotated[Address, Query()]
@@ -55,16 +49,16 @@ def experiment(visit: Visiting, address: Addressed) -> Response:
 def save_review(
     visit: Visiting, address: Addressed, form: Annotated[ReviewForm, Form()]
 ) -> Response:
-    changes = form.model_dump(exclude={"revision"})
+    name, user = address.name, visit.visitor.name
     try:
         with visit.workspace.database.transaction() as connection:
-            reviews.change_review(
-                connection, address.name, visit.visitor.name, changes, form.revision
+            review = reviews.change_review(
+                connection, name, user, form.changes, form.revision, form.form
             )
     except InputError as error:
-        # A note is the one thing that is hard to type again. The rest shows what is stored.
-        return _page(visit, address, status=400, problem=str(error), draft=form.note)
-    return visit.redirect(visit.url_with("/experiment", saved=1) + "#review")
+        return _page(visit, address, form, error)
+    outcome = "unchanged" if review["revision"] == form.revision else "saved"
+    return visit.redirect(visit.url_with("/experiment") + "#review", flash=outcome)
 
 
 @routes.post("/dive")
@@ -72,39 +66,49 @@ def dive_now(visit: Visiting, address: Addressed) -> Response:
     from ineq_core.steps.deep_dive import dive  # loads the warehouse engines
 
     dive(visit.workspace, address.name, address.as_of)
-    return visit.redirect(visit.url_with("/experiment", saved=None) + "#dive")
+    return visit.redirect(visit.url_with("/experiment") + "#dive")
 
 
 @routes.get("/report.html")
 def download_report(visit: Visiting, address: Addressed) -> Response:
+    with visit.reading() as connection:
+        stored = Stories(connection, visit.workspace.project, address.as_of, address.name)
     html = write_up(visit.workspace, address.as_of, address.name)
-    return visit.download(html.encode(), "report.html", "text/html")
+    return visit.download(html.encode(), f"{address.name}-{stored.as_of}.html", "text/html")
 
 
 @routes.get("/{view}.csv")
 def export(visit: Visiting, view: View, address: Addressed) -> Response:
     with visit.reading() as connection:
         stored = Stories(connection, visit.workspace.project, address.as_of, address.name)
-        return visit.download(as_csv(stored.export(view)), f"{view}.csv")
+        file_name = f"{address.name}-{stored.as_of}-{view}.csv"
+        return visit.download(as_csv(stored.export(view)), file_name)
 
 
-def _page(visit: Visit, address: Address, status: int = 200, **refusal: Any) -> Response:
-    name, wanted = address.name, address.model_dump(include=set(SERIES), exclude_none=True)
+def _page(
+    visit: Visit,
+    address: Address,
+    sent: ReviewForm | None = None,
+    refusal: InputError | None = None,
+) -> Response:
+    name = address.name
     with visit.reading() as connection:
         stored = Stories(connection, visit.workspace.project, address.as_of, name)
         [story] = stored.in_brief()
+        review = reviews.find_review(connection, name)
         return visit.page(
             "experiment",
-            status,
-            story=stored.in_full(replace(story, wanted=wanted)),
+            400 if refusal else 200,
+            story=stored.in_full(replace(story, wanted=address.wanted)),
             days=stored.days,
-            review=reviews.find_review(connection, name),
+            review=review,
+            form=review and (sent.over(review) if sent else ReviewForm.of(review)),
+            refusal=refusal,
+            moved=sent.moved(review) if sent and review else {},
             history=reviews.read_history(connection, name),
             findings=read_findings(connection, name),
             alerts=read_alerts(connection, name),
-            saved=address.saved and not refusal,
             statuses=STATUSES,
             suggestions=INTERVENTIONS,
             max_note=MAX_NOTE,
-            **refusal,
         )

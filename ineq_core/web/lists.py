@@ -11,6 +11,7 @@ from ineq_core.report.spreadsheet import as_csv
 from ineq_core.steps.digest import read_digest
 from ineq_core.store import lists
 from ineq_core.store.audits import newest_day
+from ineq_core.web.notes import excerpts
 from ineq_core.web.visit import Text, Visiting
 
 routes = APIRouter()
@@ -22,12 +23,16 @@ class Search(BaseModel):
 
 
 class QueueFilter(Search):
-    kind: Literal["", "data_quality", "increase", "disparity", "decrease"] = ""
+    kind: Literal["", *KINDS, lists.LAPSED] = ""  # type: ignore[valid-type]
     status: Literal["open", "all"] | Status = "open"
     order: Literal["impact", "within", "newest"] = "impact"
 
     def listing(self) -> lists.Listing:
         return lists.queue(self.search, self.kind, self.status, self.order)
+
+    @property
+    def narrowed(self) -> bool:
+        return bool(self.search or self.kind or self.status not in ("open", "all"))
 
 
 class KnowledgeFilter(Search):
@@ -44,8 +49,9 @@ def queue(visit: Visiting, wanted: Annotated[QueueFilter, Query()]) -> Response:
             "queue",
             wanted=wanted,
             page=wanted.listing().page(connection, wanted.page),
-            plotted=lists.plotted(connection, wanted.listing()),
-            counts=dict.fromkeys(KINDS, 0) | lists.count_kinds(connection, wanted.status),
+            plotted=lists.plotted(connection, wanted.listing(), background=not wanted.narrowed),
+            counts=dict.fromkeys(KINDS, 0) | lists.count_kinds(connection, wanted.listing()),
+            kinds=(*KINDS, lists.LAPSED),
             newest=newest_day(connection),
             yesterday=visit.workspace.project.yesterday(),
             statuses=STATUSES,
@@ -69,8 +75,15 @@ def experiments(visit: Visiting, wanted: Annotated[Search, Query()]) -> Response
 def knowledge(visit: Visiting, wanted: Annotated[KnowledgeFilter, Query()]) -> Response:
     with visit.reading() as connection:
         page = wanted.listing().page(connection, wanted.page)
-        interventions = lists.interventions(connection)
-    return visit.page("knowledge", wanted=wanted, page=page, interventions=interventions)
+        notes = lists.notes(connection, [each.experiment for each in page.rows])
+        return visit.page(
+            "knowledge",
+            wanted=wanted,
+            page=page,
+            notes={name: excerpts(own, wanted.search) for name, own in notes.items()},
+            interventions=lists.interventions(connection),
+            named=lists.named_interventions(connection),
+        )
 
 
 @routes.get("/knowledge.csv")

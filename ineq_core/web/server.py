@@ -51,7 +51,9 @@ async def _require_token(
     kept = [pair for pair in request.query_params.multi_items() if pair[0] != "token"]
     proofs = (_digest(given or ""), request.cookies.get(cookie, ""))
     if not any(secrets.compare_digest(proof.encode(), expected.encode()) for proof in proofs):
-        return Visit(request).page("token", 403, kept=kept, wrong=given is not None)
+        visit = Visit(request)
+        note = await visit.unsaved_note()
+        return visit.page("token", 403, kept=kept, wrong=given is not None, note=note)
     if given is None:
         return await answer(request)
     # The pages copy the query into their links.

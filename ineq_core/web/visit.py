@@ -1,15 +1,20 @@
 """What every route starts from: who is asking, the project, and the way to answer."""
 
+import base64
+import hashlib
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, datetime
+from importlib.resources import files
 from typing import Annotated, Any
 from urllib.parse import quote, urlencode
 
 import sqlalchemy as sa
 from fastapi import Depends, HTTPException, Request
 from fastapi.responses import HTMLResponse, RedirectResponse, Response
+from markupsafe import Markup
 from pydantic import Field
 
 from ineq_core.report.formats import day, words
@@ -26,13 +31,28 @@ def _options(values: Iterable[str | date]) -> list[tuple[str | date, str]]:
 
 _TEMPLATES = environment("ineq_core.web")
 _TEMPLATES.filters["options"] = _options
+_SCRIPT = files("ineq_core.web").joinpath("templates/draft.js").read_text("utf-8")
+_TEMPLATES.globals["DRAFT_SCRIPT"] = Markup(_SCRIPT)
+_SCRIPT_HASH = base64.b64encode(hashlib.sha256(_SCRIPT.encode()).digest()).decode()
+_FLASH, _FLASH_SECONDS = "ineq_flash", 60
 _HEADERS = {
     "Content-Security-Policy": "default-src 'none'; style-src 'unsafe-inline'; img-src data:;"
+    f" script-src 'sha256-{_SCRIPT_HASH}';"
     " form-action 'self'; frame-ancestors 'self'; base-uri 'none'",
     "X-Content-Type-Options": "nosniff",
     "Referrer-Policy": "same-origin",
     "Cache-Control": "private, no-cache",
 }
+
+
+@dataclass(frozen=True)
+class Host:
+    """The server in which the app is mounted."""
+
+    name: str
+    home: str
+    login: str
+    """It returns to the address in its parameter `next`."""
 
 
 @dataclass(frozen=True)
@@ -53,6 +73,28 @@ class Visit:
     def workspace(self) -> Workspace:
         return self.request.app.state.workspace()
 
+    @property
+    def host(self) -> Host | None:
+        return self.request.app.state.host
+
+    @property
+    def flash(self) -> str:
+        """What the redirect to this page had to say. It is said once, and is not in the address."""
+        return self.request.cookies.get(_FLASH, "")
+
+    @property
+    def page_path(self) -> str:
+        """The page that was asked for, or whose form was sent."""
+        path = self.request.url.path.removeprefix(self.url(""))
+        return path if self.request.method == "GET" else "/experiment"
+
+    async def unsaved_note(self) -> str:
+        """For a page that turns a form away."""
+        return str((await self.request.form()).get("note", ""))
+
+    def day_of(self, moment: datetime) -> str:
+        return day(moment.astimezone(self.workspace.project.timezone))
+
     @contextmanager
     def reading(self) -> Iterator[sa.Connection]:
         with self.workspace.database.transaction(snapshot=True) as connection:
@@ -68,19 +110,29 @@ class Visit:
         kept = {k: v for k, v in self.request.query_params.items() if k != "page"}
         return self.url(path, **{**kept, **changes})
 
-    def experiment_url(self, name: str) -> str:
-        return self.url("/experiment", name=name)
+    def experiment_url(self, name: str, as_of: date | None = None) -> str:
+        return self.url("/experiment", name=name, as_of=as_of)
 
     def page(self, template: str, status: int = 200, **context: Any) -> Response:
         html = _TEMPLATES.get_template(f"{template}.html").render(visit=self, **context)
-        return HTMLResponse(html, status, _HEADERS)
+        response = HTMLResponse(html, status, _HEADERS)
+        if self.flash:
+            response.delete_cookie(_FLASH, self.url("/experiment"))
+        return response
 
     def download(self, content: bytes, file_name: str, media_type: str = "text/csv") -> Response:
-        headers = _HEADERS | {"Content-Disposition": f'attachment; filename="{file_name}"'}
+        safe = re.sub(r"[^\w.-]+", "_", file_name)[-120:].lstrip("._-")
+        plain = re.sub(r"[^\w.-]", "_", safe, flags=re.ASCII)
+        names = f'filename="{plain}"' + f"; filename*=utf-8''{quote(safe)}" * (plain != safe)
+        headers = _HEADERS | {"Content-Disposition": f"attachment; {names}"}
         return Response(content, headers=headers, media_type=media_type)
 
-    def redirect(self, url: str) -> Response:
-        return RedirectResponse(url, 303)
+    def redirect(self, url: str, flash: str = "") -> Response:
+        response = RedirectResponse(url, 303)
+        if flash:
+            path = self.url("/experiment")
+            response.set_cookie(_FLASH, flash, _FLASH_SECONDS, path=path, httponly=True)
+        return response
 
 
 Visiting = Annotated[Visit, Depends(Visit)]

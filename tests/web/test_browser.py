@@ -3,8 +3,10 @@
 import re
 
 import pytest
+import yaml
 
 from benchmarks.pages import TOKEN
+from tests.company import counts
 from tests.web.shop import AWKWARD, PAGES, address, decision
 
 
@@ -42,9 +44,25 @@ def test_the_chooser_recovers_a_known_epsilon(empty_app, page, epsilon):
     while page.locator(".option").count():
         with page.expect_navigation():
             page.locator(f"#{max('ab', key=welfare)}").click()
+    assert float(page.locator("h1").inner_text().split()[-1]) == pytest.approx(epsilon, abs=0.05)
     key, value = page.locator("pre").inner_text().split(": ")
-    assert key == "epsilon"
-    assert float(value) == pytest.approx(epsilon, abs=0.05)
+    assert (key, float(value)) == ("epsilon", pytest.approx(min(epsilon, 0.9), abs=0.05))
+
+
+def test_indifference_at_once_gives_a_line_that_audits_zeros_and_a_way_back(
+    company, empty_app, page
+):
+    page.goto(f"{empty_app.base_url}/epsilon")
+    page.get_by_role("link", name="equally good").click()
+    line = page.locator("pre").inner_text()
+    assert "replace the epsilon line" in page.locator("main").inner_text()
+    page.get_by_role("link", name="Undo the last choice").click()
+    page.get_by_text("Choice 1 of").wait_for()
+
+    company.settings |= yaml.safe_load(line)
+    company.simple("with_zeros", counts(300), counts(300, seed=1))
+    company.audit()
+    assert company.impact("with_zeros").verdict == "no_evidence"
 
 
 def test_pages_fit_a_phone_and_load_nothing_else(app, page):

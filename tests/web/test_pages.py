@@ -100,23 +100,16 @@ def test_a_deep_dive_on_demand(app):
     assert "Run a deep dive" not in answer.text
 
 
-def test_a_stale_form_is_refused_and_keeps_its_note(shop, app):
-    app.post(address("feed"), data=decision(status="contacted"))
-    answer = app.post(address("feed"), data=decision(note="Hard won."))
-    assert answer.status_code == 400
-    assert "has changed since you opened it" in answer.text
-    assert "Hard won.</textarea>" in answer.text
-    assert shop.view("review_queue", experiment="feed")["status"].tolist() == ["contacted"]
+def test_downloads_are_named_after_the_experiment_and_day(app):
+    def name(experiment, file, **query):
+        answer = app.get(address(experiment, f"/experiment/{file}", **query))
+        return answer.headers["content-disposition"].removeprefix("attachment; ")
 
-
-def test_the_knowledge_base_counts_what_each_kind_of_change_did(app):
-    app.post(address("feed"), data=decision(intervention="Ranking", intended="false"))
-    app.post(address("tips"), data=decision(intervention="ranking ", intended="true"))
-    app.post(address(AWKWARD), data=decision(intervention="ranking"))
-    app.post(address("cuts"), data=decision(intervention="ranking", status="dismissed"))
-    assert re.search(r"ranking 1 2 \+0\.\d+ 0 1 of 3", words(app.get("/knowledge").text))
-    assert len(table(app.get("/knowledge.csv?intervention=ranking").content)) == 4
-    assert "No review matches" in app.get("/knowledge?intervention=pricing").text
+    assert name("feed", "report.html") == 'filename="feed-2026-03-14.html"'
+    assert name("tips", "checks.csv", as_of=day(7)) == 'filename="tips-2026-03-07-checks.csv"'
+    assert re.fullmatch(
+        r'filename="x_drop[\w.-]+"; filename\*=\S+%C3%A9\S+\.csv', name(AWKWARD, "impacts.csv")
+    )
 
 
 def test_exports_keep_numbers_and_disarm_formulas(shop, app):
