@@ -148,7 +148,7 @@ def _measure(
             low, high = wilson(alarms, len(trials))
             found = {"rate": alarms / len(trials), "ci_low": low, "ci_high": high}
             numbers |= {f"{test}false_alarm_{name}": value for name, value in found.items()}
-        to_flag = alpha * budget.FINAL_SHARE / tests
+        to_flag = alpha * (1 - budget.CHECKS_SHARE) * budget.FINAL_SHARE / tests
         delta = trials.detectable(to_flag, plan.scale, thresholds.min_delta)
         numbers |= {
             "detectable_delta": delta,

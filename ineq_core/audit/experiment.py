@@ -53,6 +53,8 @@ class Experiment(BaseModel, frozen=True):
     weights: list[Weight] = []
     weights_confirmed: bool = True
     """If not, they are placeholders, and the sample ratio is not tested."""
+    roles: dict[str, str] = {}
+    """Its metrics, each `primary` or a `guardrail`. With none, it has all of the project's."""
     problem: str | None = None
     """Why the metadata cannot be used, with the fix."""
 
@@ -63,6 +65,9 @@ class Experiment(BaseModel, frozen=True):
     @property
     def final(self) -> bool:
         return self.end is not None and self.end <= self.as_of
+
+    def has(self, metric: str) -> bool:
+        return metric in self.roles or not self.roles
 
     @cached_property
     def ramps(self) -> list[date]:

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from ineq_core.audit.experiment import ALL
+from ineq_core.audit.experiment import ALL, Experiment
 from ineq_core.audit.strata import Design
 from ineq_core.config import Thresholds
 from ineq_core.errors import listing
-from ineq_core.stats import sample_ratio
+from ineq_core.stats import budget, sample_ratio
 from ineq_core.stats.sums import Floats
 
 DAYS_SHOWN = 31
@@ -28,6 +28,11 @@ def _tests(design: Design, counts: Floats) -> list[tuple[str, str, Floats, Float
         expected = sum(row.sum() * shares for _, _, row, shares in tests)
         tests.append((ALL, " over all strata", counts.sum(axis=0), expected / counts.sum()))
     return tests
+
+
+def level(experiment: Experiment, thresholds: Thresholds) -> float:
+    """The check fails under this p-value. It is looked at daily, so it spends over looks too."""
+    return thresholds.sample_ratio_p * budget.check_factor(experiment.window.days, experiment.final)
 
 
 def test(

@@ -1,18 +1,18 @@
 """Spends each experiment's error budget on all its tests together."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
 
-from ineq_core.audit.checks import WITHHOLDS_VERDICTS
+from ineq_core.audit.budget import Adjusted, Budget, Past, Tests
 from ineq_core.audit.doubt import doubt_of, doubts
 from ineq_core.audit.experiment import ALL
 from ineq_core.audit.fairness import verdicts as disparities
 from ineq_core.audit.model import FLAGS, PREFIXES
 from ineq_core.audit.strata import Design
 from ineq_core.config import Thresholds
-from ineq_core.stats import budget
 
 CHECK_COLUMNS = ["segment", "check_name", "passed", "p_value", "detail", "severity", "observed"]
 IMPACT_COLUMNS = """
@@ -41,49 +41,8 @@ class Results:
     fairness: pd.DataFrame = field(default_factory=disparities.no_rows)
     doubts: dict[int, str] = field(default_factory=dict)
     """For each experiment in doubt, the first cause."""
-
-
-class Budget:
-    """What each experiment may spend at this look, or why it gets no verdict at all."""
-
-    def __init__(self, designs: list[Design], checks: pd.DataFrame, thresholds: Thresholds) -> None:
-        self.thresholds = thresholds
-        experiments = [design.experiment for design in designs]
-        self.share = pd.Series(
-            [budget.look_share(e.window.days, e.final, thresholds.min_days) for e in experiments],
-            dtype=float,
-        )
-        failed = checks[checks["severity"].isin(WITHHOLDS_VERDICTS) & checks["segment"].eq(ALL)]
-        failed = failed.drop_duplicates("experiment_no").set_index("experiment_no")
-        self._failed = pd.Series(
-            {
-                experiment_no: f"The {name} check failed. {detail.splitlines()[0]}"
-                for experiment_no, name, detail in failed[["check_name", "detail"]].itertuples()
-            },
-            dtype=object,
-        )
-        early = f"Too early: a running experiment gets verdicts from day {thresholds.min_days}."
-        self._early = pd.Series(early, index=self.share.index[self.share == 0], dtype=object)
-
-    def obstacles(self, experiment_no: pd.Series, own: pd.Series) -> pd.Series:
-        """For each row, why it is not audited: a failed check, its own obstacle, or its age."""
-        failed, early = (
-            experiment_no.map(reasons).astype(object) for reasons in (self._failed, self._early)
-        )
-        return failed.fillna(own.astype(object)).fillna(early)
-
-    def adjust(self, tests: list[tuple[pd.Series, pd.Series]]) -> list[pd.Series]:
-        """Takes (experiment_no, p-value) pairs. A result at or under alpha is evidence."""
-        experiment_no, p_value = (
-            pd.concat(part, ignore_index=True) for part in zip(*tests, strict=True)
-        )
-        adjusted = (
-            (budget.holm(p_value, experiment_no) / experiment_no.map(self.share))
-            .clip(upper=1)
-            .to_numpy()
-        )
-        parts = np.split(adjusted, np.cumsum([len(p_value) for _, p_value in tests])[:-1])
-        return [pd.Series(part, p.index) for part, (_, p) in zip(parts, tests, strict=True)]
+    evidence: pd.DataFrame = field(default_factory=pd.DataFrame)
+    """See `Budget.evidence`."""
 
 
 def judge(
@@ -92,8 +51,9 @@ def judge(
     impacts: pd.DataFrame,
     thresholds: Thresholds,
     fairness: pd.DataFrame | None = None,
+    past: Sequence[Past] = (),
 ) -> Results:
-    spending = Budget(designs, checks, thresholds)
+    spending = Budget([design.experiment for design in designs], checks, thresholds, past)
     experiment_no = impacts["experiment_no"]
     smallest = {
         PREFIXES["within"]: thresholds.min_delta,
@@ -102,16 +62,13 @@ def judge(
     blocked = {
         scope: spending.obstacles(experiment_no, impacts[f"{scope}obstacle"]) for scope in smallest
     }
-    tests = [
-        (experiment_no, impacts[f"{scope}p_value"].where(blocked[scope].isna()))
-        for scope in smallest
-    ]
+    tests = [_tests(impacts, scope, blocked[scope]) for scope in smallest]
     if fairness is None or fairness.empty:
         adjusted, fairness = spending.adjust(tests), disparities.no_rows()
     else:
         adjusted, fairness = _with_fairness(spending, tests, fairness)
-    impacts = impacts.assign(alpha=experiment_no.map(spending.share) * thresholds.alpha)
-    for (scope, minimum), p_adjusted in zip(smallest.items(), adjusted, strict=True):
+    impacts = impacts.assign(alpha=experiment_no.map(spending.alpha))
+    for (scope, minimum), (p_adjusted, _) in zip(smallest.items(), adjusted, strict=True):
         delta, significant = impacts[f"{scope}delta"], p_adjusted <= thresholds.alpha
         flagged = significant & (delta.abs() >= minimum)
         impacts[f"{scope}p_adjusted"] = p_adjusted
@@ -121,6 +78,9 @@ def judge(
             "decrease",
         )
         reason = blocked[scope].mask(significant & ~flagged, f"The change is under {minimum:g}.")
+        reason = reason.fillna(
+            spending.remarks(experiment_no, impacts[f"{scope}p_value"], p_adjusted)
+        )
         constant = reason.isna() & p_adjusted.isna()
         impacts[f"{scope}reason"] = reason.mask(constant, "Nothing varies, so there is no p-value.")
     causes = doubts(checks)
@@ -136,6 +96,23 @@ def judge(
         impacts[["experiment_no", *IMPACT_COLUMNS, *DECIDED]],
         fairness,
         causes.groupby("experiment_no")["doubt"].first().to_dict(),
+        spending.evidence,
+    )
+
+
+def _tests(impacts: pd.DataFrame, scope: str, blocked: pd.Series) -> Tests:
+    """Within a metric, the experiment's own scope weighs twice the site's; and the whole as much
+    as its segments together."""
+    whole = impacts["segment"].eq(ALL)
+    segments = impacts.groupby("experiment_no")["segment"].transform("nunique") - 1
+    return Tests(
+        "inequality",
+        impacts["experiment_no"],
+        impacts[f"{scope}p_value"].where(blocked.isna()),
+        subject=[impacts["variant"], impacts["metric"]],
+        way=[scope, impacts["segment"], impacts["epsilon"], impacts[f"{scope}delta"] > 0],
+        weight=(1 if scope else 2) / segments.mask(whole, 1),
+        metric=impacts["metric"],
     )
 
 
@@ -144,19 +121,24 @@ def judge_fairness(
 ) -> pd.DataFrame:
     """Fairness indices that have the budget to themselves."""
     no_checks = pd.DataFrame(columns=["experiment_no", *CHECK_COLUMNS])
-    return _with_fairness(Budget(designs, no_checks, thresholds), [], fairness)[1]
+    spending = Budget([design.experiment for design in designs], no_checks, thresholds)
+    return _with_fairness(spending, [], fairness)[1]
 
 
 def _with_fairness(
-    spending: Budget, tests: list[tuple[pd.Series, pd.Series]], rows: pd.DataFrame
-) -> tuple[list[pd.Series], pd.DataFrame]:
+    spending: Budget, tests: list[Tests], rows: pd.DataFrame
+) -> tuple[list[Adjusted], pd.DataFrame]:
     """Adjusts `tests` in one family with those of the fairness indices, and judges the latter."""
     blocked = spending.obstacles(rows["experiment_no"], rows["obstacle"])
-    adjusted = spending.adjust(
-        tests + [(rows["experiment_no"], p_value) for p_value in disparities.tests(rows, blocked)]
-    )
+    index = [rows[name] for name in ("variant", "attribute", "index_name")]
+    own = [
+        Tests("fairness", rows["experiment_no"], p_value, [*index, of])
+        for of, p_value in zip(("gap", "change"), disparities.tests(rows, blocked), strict=True)
+    ]
+    adjusted = spending.adjust(tests + own)
+    p_values = [each.p_value for each in adjusted[len(tests) :]]
     alpha = spending.thresholds.alpha
-    return adjusted[: len(tests)], disparities.judged(rows, blocked, adjusted[len(tests) :], alpha)
+    return adjusted[: len(tests)], disparities.judged(rows, blocked, p_values, alpha)
 
 
 def _decide(impacts: pd.DataFrame) -> pd.DataFrame:

@@ -1,23 +1,76 @@
-"""One error budget for each experiment: Holm within a look, a union bound over looks."""
+"""One error budget for each experiment: a union bound over looks, and Holm within a look."""
 
 import numpy as np
 import pandas as pd
 
-FINAL_SHARE = 0.8
+CHECKS_SHARE = 0.1
+"""Of alpha, for the checks that queue an experiment. The shares below are of the rest."""
+FINAL_SHARE = 0.75
+_MONTH = 30
+_BIG_LOOKS = {7: 0.03, 14: 0.095, 21: 0.02, 28: 0.025, 35: 0.005, 42: 0.005} | {
+    month * _MONTH: 0.008 for month in range(2, 7)
+}
+_LATER_MONTHS, _SMALL_LOOKS = 0.015, 0.015
 
 
-def look_share(days: int, final: bool, min_days: int) -> float:
-    """The share of alpha that a look may spend. Over all of an experiment's days it sums to 1."""
-    if final:
+def is_big(days: int) -> bool:
+    """Big looks come weekly at first, and then monthly."""
+    return days in _BIG_LOOKS or (days > max(_BIG_LOOKS) and days % _MONTH == 0)
+
+
+def next_big(days: int) -> int:
+    return next(day for day in range(days + 1, days + _MONTH + 1) if is_big(day))
+
+
+def last_big(days: int, min_days: int) -> int | None:
+    """The newest one up to this day."""
+    return next((day for day in range(days, min_days - 1, -1) if is_big(day)), None)
+
+
+def share_after(days: int, min_days: int) -> float:
+    """What a running experiment has left to spend after this day, apart from its final look."""
+    days, months = max(days, min_days - 1), max(_BIG_LOOKS) // _MONTH
+    return (
+        sum(share for day, share in _BIG_LOOKS.items() if day > days)
+        + _LATER_MONTHS * (months + 1) / (max(days // _MONTH, months) + 1)
+        + _SMALL_LOOKS * 4 / (days - min_days + 5)
+    )
+
+
+def look_share(days: int, final: bool, min_days: int, finals: int = 0, seen: int = 0) -> float:
+    """The share that a look may spend. Over all of an experiment's looks, it sums to 1 at most.
+
+    `finals` counts the final looks that were taken before its end moved. Each further one takes
+    half of what is left after the newest day that was `seen`.
+    """
+    if final and not finals:
         return FINAL_SHARE
-    look = days - min_days + 1
-    return (1 - FINAL_SHARE) / (look * (look + 1)) if look >= 1 else 0.0
+    share = share_after(days - 1, min_days) - share_after(days, min_days)
+    if final:
+        share += share_after(max(days, seen), min_days) / 2
+    return share / 2 ** max(finals - 1, 0)
 
 
-def holm(p_values: pd.Series, family: pd.Series) -> pd.Series:
-    """Holm's adjusted p-values within each family. Missing ones are no test, and stay missing."""
-    ordered = p_values.dropna().sort_values(kind="stable")
-    family = family[ordered.index]
-    remaining = ordered.groupby(family).cumcount(ascending=False) + 1
-    adjusted = (ordered * remaining).groupby(family).cummax()
-    return np.minimum(adjusted, 1).reindex(p_values.index)
+def check_factor(days: int, final: bool) -> float:
+    """A check's level at this look, over that at the final one. The other looks sum to 3."""
+    return 1.0 if final else 3 * 14 / ((days + 13) * (days + 14))
+
+
+def simes(p_values: pd.Series, weights: pd.Series, family: pd.Series) -> pd.Series:
+    """Adjusts within families of tests that are nearly one, and so cost little more than one.
+
+    A family's smallest result is its weighted Simes p-value.
+    """
+    ordered = p_values.sort_values(kind="stable")
+    weights, family = weights[ordered.index], family[ordered.index]
+    reached = weights.groupby(family).cumsum() / weights.groupby(family).transform("sum")
+    return (ordered / reached)[::-1].groupby(family[::-1]).cummin().reindex(p_values.index)
+
+
+def holm(p_values: pd.Series, weights: pd.Series, family: pd.Series) -> pd.DataFrame:
+    """Holm's weighted method in each family: `adjusted`, and the `factor` at each one's step."""
+    order = (p_values / weights).sort_values(kind="stable").index
+    weights, family = weights[order], family[order]
+    factor = weights[::-1].groupby(family[::-1]).cumsum() / weights
+    adjusted = (p_values * factor)[order].groupby(family).cummax()
+    return pd.DataFrame({"adjusted": np.minimum(adjusted, 1), "factor": factor}, p_values.index)

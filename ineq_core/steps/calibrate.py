@@ -77,9 +77,8 @@ def calibrate(
             raise InputError(f"There are no units {whose} by {last}. Check it, or --as-of.")
         plan = Plan.of(units, size, split, project.thresholds)
         buckets = sum_buckets(engine, sources, population, window, design, plan.layout, seed)
-        scopes = 2 if sources.units else 1
     progress.info("Dealing them into arms %s times", f"{repeats:,}")
-    tests = len(project.series) * scopes
+    tests = len(project.metrics)
     return Calibrated(window, whose, calibrations(buckets, plan, project, tests, repeats, seed))
 
 

@@ -5,22 +5,12 @@ import threading
 from datetime import date
 
 from ineq_core.errors import IneqError
-from ineq_core.steps.entries import read_entries
-from ineq_core.steps.fairness import count_offers, index_fairness
 from ineq_core.steps.finish import alert_owners, dive_deeper, publish_once
-from ineq_core.steps.inequality import check_quality, estimate_impacts, sum_powers
+from ineq_core.steps.looks import MEASURES
 from ineq_core.steps.start import start_run
 from ineq_core.steps.workspace import Workspace
 
-STEPS = (
-    read_entries,
-    sum_powers,
-    count_offers,
-    check_quality,
-    estimate_impacts,
-    index_fairness,
-    publish_once,
-)
+STEPS = (*MEASURES, publish_once)
 FOLLOW_UPS = {"sending alerts": alert_owners, "the deep dive": dive_deeper}
 
 

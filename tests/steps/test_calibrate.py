@@ -63,8 +63,8 @@ def test_the_detectable_delta_is_the_textbook_one_on_counts(anywhere):
     assert row.false_alarm_rate == approx(0.05, abs=0.015)
     assert row.false_alarm_ci_high - row.false_alarm_ci_low == approx(0.019, abs=0.003)
     assert row.detectable_delta_single_test == approx((1.960 + 0.842) * std_error, rel=0.05)
-    # The final look has 4% for two tests, within and site-wide.
-    assert row.detectable_delta == approx((2.326 + 0.842) * std_error, rel=0.05)
+    # The final look has 3.375%, and within and site-wide count as one test.
+    assert row.detectable_delta == approx((2.123 + 0.842) * std_error, rel=0.05)
     assert row.detectable_worth == approx(row.detectable_delta / (1 - row.atkinson))
 
     [larger] = calibrated(anywhere, size=32_000)

@@ -1,0 +1,70 @@
+"""Judges what a run has measured, given the looks that came before it."""
+
+import logging
+
+from ineq_core.audit.budget import Past, last_big_look, may_have_shown
+from ineq_core.audit.experiment import Experiment
+from ineq_core.audit.verdicts import Results, judge
+from ineq_core.errors import counted
+from ineq_core.steps.entries import read_entries
+from ineq_core.steps.fairness import count_offers, index_fairness
+from ineq_core.steps.inequality import check_quality, estimate_impacts, sum_powers
+from ineq_core.steps.workspace import Workspace
+from ineq_core.store.looks import read_past, record_looks
+from ineq_core.store.runs import Run
+
+progress = logging.getLogger("ineq.progress")
+
+MEASURES = (
+    read_entries,
+    sum_powers,
+    count_offers,
+    check_quality,
+    estimate_impacts,
+    index_fairness,
+)
+
+
+def take_look(workspace: Workspace, run: Run) -> Results:
+    """A big look that no run took is made up first, on the window that ends on its own date.
+
+    That reads the sources again, so a run of a whole day does it only where a flag is in reach.
+    """
+    experiments, thresholds = run.get("experiments"), workspace.project.thresholds
+    past, missed = _past(workspace, experiments)
+    results = _judged(workspace, run, past)
+    if run.whole_day:
+        missed = may_have_shown(results.evidence, {n: experiments[n] for n in missed}, thresholds)
+    if not missed:
+        return results
+    _make_up(workspace, [experiments[number] for number in missed])
+    return _judged(workspace, run, _past(workspace, experiments)[0])
+
+
+def _make_up(workspace: Workspace, experiments: list[Experiment]) -> None:
+    project, database = workspace.project, workspace.database
+    progress.info("Taking the last big look of %s", counted(len(experiments), "experiment"))
+    earlier = [
+        Experiment(
+            **each.model_dump() | {"as_of": last_big_look(each, project.thresholds.min_days)}
+        )
+        for each in experiments
+    ]
+    run = Run.begin(database, project, earlier, whole_day=None, backfill=True)
+    with workspace.sharing_warehouse() as sharing:
+        for step in MEASURES:
+            step(sharing, run.run_key)
+    results = _judged(workspace, run, _past(workspace, earlier)[0])
+    with database.transaction() as connection:
+        record_looks(connection, results, project)
+        run.end(connection)
+
+
+def _past(workspace: Workspace, experiments: list[Experiment]) -> tuple[list[Past], list[int]]:
+    with workspace.database.transaction(snapshot=True) as connection:
+        return read_past(connection, experiments, workspace.project)
+
+
+def _judged(workspace: Workspace, run: Run, past: list[Past]) -> Results:
+    designs, checks, impacts, fairness = map(run.get, ("designs", "checks", "impacts", "fairness"))
+    return judge(designs, checks, impacts, workspace.project.thresholds, fairness, past=past)
