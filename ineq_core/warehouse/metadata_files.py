@@ -32,11 +32,15 @@ def is_file(source: str) -> bool:
 
 def nests(experiments: str, folder: Path, source: str) -> bool:
     """Whether the experiments are YAML that holds rows of this other source too."""
-    return (
-        source in NESTED
-        and files.is_path(experiments, YAML)
-        and any(len(read_yaml(path, source)) for path in files.local(experiments, folder))
-    )
+    if source not in NESTED or not files.is_path(experiments, YAML):
+        return False
+    paths = files.local(experiments, folder)
+
+    def has(name: str) -> bool:
+        return any(len(read_yaml(path, name)) for path in paths)
+
+    # An empty file is to be reported as such, not as a missing table of variants.
+    return has(source) or not has("experiments")
 
 
 def read(

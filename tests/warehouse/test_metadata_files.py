@@ -142,3 +142,12 @@ def test_an_audit_from_files_on_every_engine(anywhere):
     anywhere.settings["sources"]["variants"] = "splits.csv"
     anywhere.audit()
     assert anywhere.check("feed", "sample_ratio").p_value < 1e-20
+
+
+def test_an_empty_file_has_no_experiments(company):
+    company.arm("feed", "control", [1])
+    company.settings["sources"] = {"experiments": "e.yaml"}
+    company.save()
+    assert "`ineq init --experiments` drafts a file" in company.cli("validate").stderr
+    (company.folder / "e.yaml").touch()
+    assert "Experiments: 0," in company.cli("validate").stdout
