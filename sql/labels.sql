@@ -6,6 +6,7 @@ with labels as (
         cast(sum(case when unit_id is null then 0 else logged end) as bigint) as complete,
         cast(sum(case when too_early then logged else 0 end) as bigint) as too_early
     from {{ sightings }} as sightings
+    where experiment_no is not null
     group by experiment_no, phase, variant, segment
 ),
 ranked as (

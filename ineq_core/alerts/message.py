@@ -71,7 +71,7 @@ def about_faults(faults: Sequence[Row], as_of: date) -> Message:
         )
     closing = [
         f"What to do: mend the cause, then run `ineq run --as-of {as_of}`. Until then those "
-        "results are incomplete or missing. This notice is not repeated while the fault lasts."
+        "results are in doubt or missing. This notice is not repeated while the fault lasts."
     ]
     checks = listing(dict.fromkeys(fault["check_name"] for fault in faults))
     return Message(f"[ineq] The audit's data needs attention: {checks}", paragraphs, closing, "bad")

@@ -44,6 +44,10 @@ class Catalogue:
     def names(self) -> list[str]:
         return sorted(self._experiments)
 
+    @property
+    def has_variants(self) -> bool:
+        return any(self._variants.values())
+
     def due(self, as_of: date, late_days: int) -> list[Experiment]:
         """Those that have started by this day, and ended no more than `late_days` before it."""
         return [
@@ -118,7 +122,7 @@ def _day(row: Row, column: str) -> date | None:
     try:
         return date.fromisoformat(text[:10])
     except ValueError:
-        raise _Unusable(f"{column} is '{text}'. Write it as a date, YYYY-MM-DD.") from None
+        raise _Unusable(f"{column} is not a date. Write it as YYYY-MM-DD.") from None
 
 
 def _span(row: Row) -> tuple[date, date]:
@@ -139,6 +143,11 @@ def _number(row: Row, column: str) -> float:
         return float(row[column] or "nan")
     except ValueError:
         return math.nan
+
+
+def _shown(number: float) -> str:
+    """A cell that is not what it should be may hold anything, so only small numbers are quoted."""
+    return f"{number:g}" if abs(number) < 1e6 else "no usable number"
 
 
 def _check_rows(rows: list[Row], names: list[str], control: str | None) -> None:
@@ -164,7 +173,7 @@ def _check_rows(rows: list[Row], names: list[str], control: str | None) -> None:
         )
     if control is None:
         given = row["control"] or ""
-        raise _Unusable(f"Its control, '{given}', is not in `variants`. {suggestion(given, names)}")
+        raise _Unusable(f"Its control is not in `variants`. {suggestion(given, names)}")
 
 
 def _assigned_from(row: Row, experiment: Experiment, earlier: list[_Run]) -> date:
@@ -177,14 +186,14 @@ def _assigned_from(row: Row, experiment: Experiment, earlier: list[_Run]) -> dat
 def _traffic(row: Row) -> float:
     traffic = _number(row, "traffic") if row["traffic"] else 1.0
     if not 0 < traffic <= 1:
-        raise _Unusable(f"traffic is {row['traffic']}. Give a share above 0 and at most 1.")
+        raise _Unusable(f"traffic is {_shown(traffic)}. Give a share above 0 and at most 1.")
     return traffic
 
 
 def _confirmed(row: Row) -> bool:
     given = plain(row.get("weights_confirmed") or "true")
     if given not in (*_YES, *_NO):
-        raise _Unusable(f"weights_confirmed is '{given}'. Give true or false.")
+        raise _Unusable("weights_confirmed is neither true nor false. Correct it.")
     return given in _YES
 
 
@@ -196,7 +205,7 @@ def _weights(rows: list[Row], variants: list[str]) -> list[Weight]:
             raise _Unusable("One of its rows in `variants` has no variant. Name it or remove it.")
         if not 0 <= weight < 1e100:
             raise _Unusable(
-                f"The weight of '{variant}' is {row['weight'] or 'empty'}. "
+                f"The weight of '{variant}' is {_shown(weight) if row['weight'] else 'empty'}. "
                 "Give a number, 0 or more."
             )
         segment = None if plain(row["segment"] or "") in ("", ALL) else row["segment"]

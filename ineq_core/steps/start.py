@@ -1,13 +1,19 @@
 """Chooses the experiments of a run."""
 
+import logging
 from datetime import date
 
 from ineq_core.audit.experiment import EARLIEST
+from ineq_core.audit.metadata import Catalogue
 from ineq_core.config import Project
 from ineq_core.errors import InputError, suggestion
 from ineq_core.steps.workspace import Workspace
+from ineq_core.store.owed import lately_audited, owed_audits
 from ineq_core.store.runs import Run
+from ineq_core.store.source_faults import LOST_EXPERIMENTS, track_lost_experiments
 from ineq_core.warehouse.catalogue import read_catalogue
+
+progress = logging.getLogger("ineq.progress")
 
 
 def require_ended(project: Project, day: date) -> None:
@@ -29,7 +35,15 @@ def start_run(
     require_ended(project, as_of)
     with workspace.warehouse() as (engine, sources):
         catalogue = read_catalogue(engine, sources)
-    due = catalogue.due(as_of, project.late_days)
+    with workspace.database.transaction() as connection:
+        owed, lately = owed_audits(connection, catalogue, as_of), lately_audited(connection, as_of)
+        lost = _lost(catalogue, lately) if experiment is None else []
+        if experiment is None and not backfill:
+            track_lost_experiments(connection, as_of, lost)
+    if lost:
+        progress.warning("%s", LOST_EXPERIMENTS)
+    taken = {each.name: each for each in (*owed, *catalogue.due(as_of, project.late_days))}
+    due = [taken[name] for name in sorted(taken)] if catalogue.has_variants or not lost else []
     if experiment is not None:
         if experiment not in catalogue.names:
             raise InputError(
@@ -45,4 +59,12 @@ def start_run(
             )
             raise InputError(f"'{experiment}' is not due as of {as_of}: it {cause}.")
     whole_day = as_of if experiment is None else None
-    return Run.begin(workspace.database, project, due, whole_day, backfill).run_key
+    return Run.begin(workspace.database, project, due, whole_day, backfill, lost).run_key
+
+
+def _lost(catalogue: Catalogue, lately: list[str]) -> list[str]:
+    """People remove an experiment or two. When most have gone, a load has failed or is running."""
+    if not (catalogue.names and catalogue.has_variants):
+        return lately
+    gone = sorted(set(lately) - set(catalogue.names))
+    return gone if len(gone) > max(2, len(lately) / 2) else []

@@ -37,13 +37,14 @@ def replace_results(
     later = fetch(
         connection,
         "with covered as (select as_of, experiment, audited_at from audits"
-        "   where as_of = :day or (as_of, experiment) in"
+        "   where (as_of = :day and experiment <> all(:spared)) or (as_of, experiment) in"
         "   (select * from unnest(cast(:days as date[]), cast(:names as text[])))),"
         " replaced as (delete from audits where (as_of, experiment) in"
         "   (select as_of, experiment from covered where audited_at <= :began)"
         f"  returning as_of, experiment){deletions}"
         " select as_of, experiment from covered where audited_at > :began",
         day=run.whole_day,
+        spared=run.get("spared"),
         days=audits["as_of"].tolist(),
         names=audits["experiment"].tolist(),
         began=run.started_at,

@@ -3,6 +3,7 @@
 import hashlib
 import io
 import secrets
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
 from typing import Any, Self
@@ -23,6 +24,7 @@ _START_AGAIN = "To audit its day again, clear the whole DAG run or start a new o
 _JSON_PARTS: dict[str, TypeAdapter[Any]] = {
     "experiments": TypeAdapter(list[Experiment]),
     "designs": TypeAdapter(list[Design]),
+    "spared": TypeAdapter(list[str]),
     "conflicts": TypeAdapter(dict[str, int]),
 }
 
@@ -56,7 +58,9 @@ class Run:
         experiments: list[Experiment],
         whole_day: date | None,
         backfill: bool,
+        spared: Sequence[str] = (),
     ) -> Self:
+        """The stored results of the `spared` experiments stay, even in a `whole_day`."""
         with database.transaction() as connection:
             execute(connection, f"delete from runs where started_at < now() - {KEPT_FOR}")
             [row] = fetch(
@@ -69,7 +73,7 @@ class Run:
                 settings_id=audit_settings(project)[0],
             )
         run = cls(database, **row)
-        run.put(experiments=experiments)
+        run.put(experiments=experiments, spared=list(spared))
         return run
 
     @classmethod

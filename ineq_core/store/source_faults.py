@@ -1,12 +1,20 @@
 """Follows faults that are no owner's doing, so that each is told once and not once a day."""
 
+from datetime import date
 from typing import Any
 
+import pandas as pd
 import sqlalchemy as sa
 
 from ineq_core.audit.verdicts import Results
-from ineq_core.store.database import execute, fetch
+from ineq_core.store import outbox
+from ineq_core.store.database import execute, fetch, lock
 from ineq_core.store.runs import Run
+
+LOST_EXPERIMENTS = (
+    "`experiments` or `variants` has lost most of its rows, so those experiments were not audited. "
+    "Their stored results stay. Check the load of both sources."
+)
 
 
 def track_faults(connection: sa.Connection, run: Run, results: Results) -> None:
@@ -14,10 +22,12 @@ def track_faults(connection: sa.Connection, run: Run, results: Results) -> None:
     experiments = [design.experiment for design in results.designs]
     as_of = max(experiment.as_of for experiment in experiments)
     faults = results.checks[results.checks["severity"].isin(("source", "error"))]
+    doubted = results.impacts[results.impacts["doubt"].notna()]
+    doubted = doubted[~doubted["experiment_no"].isin(faults["experiment_no"][_is_own(faults)])]
     for (check_name, severity), rows in faults.groupby(["check_name", "severity"]):
         names = sorted({experiments[experiment_no].name for experiment_no in rows["experiment_no"]})
-        # The other checks count the sources at fault, whichever experiments read them.
-        by_experiment = severity == "error" or check_name == "assignments"
+        # The other checks count the metrics at fault, whichever experiments read them.
+        by_experiment = bool(_is_own(rows).all())
         worst = rows.sort_values("observed", ascending=False, kind="stable").iloc[0]
         execute(
             connection,
@@ -33,19 +43,43 @@ def track_faults(connection: sa.Connection, run: Run, results: Results) -> None:
             as_of=as_of,
             detail=worst["detail"],
             names=names,
-            extent=len(names) if by_experiment else float(worst["observed"]),
+            extent=len(names) if by_experiment else max(doubted["metric"].nunique(), 1),
             by_experiment=by_experiment,
             whole_day=run.whole_day is not None,
         )
     # Only a run of every experiment can show that a fault has ended.
     execute(
         connection,
-        "delete from source_faults where as_of <= :day and (check_name, severity) not in"
+        "delete from source_faults where as_of <= :day and check_name <> 'experiments'"
+        " and (check_name, severity) not in"
         " (select * from unnest(cast(:checks as text[]), cast(:severities as text[])))",
         day=run.whole_day,
         checks=faults["check_name"].tolist(),
         severities=faults["severity"].tolist(),
     )
+
+
+def _is_own(faults: pd.DataFrame) -> pd.Series:
+    """Whether a failed check is about one experiment, and not about a source that all share."""
+    return faults["severity"].eq("error") | faults["check_name"].eq("assignments")
+
+
+def track_lost_experiments(connection: sa.Connection, as_of: date, names: list[str]) -> None:
+    """These have vanished from the catalogue. With none, that fault has ended."""
+    if not names:
+        ended = "delete from source_faults where check_name = 'experiments' and as_of <= :as_of"
+        execute(connection, ended, as_of=as_of)
+        return
+    lock(connection, "publish")
+    execute(
+        connection,
+        "insert into source_faults values ('experiments', 'source', :as_of, :detail, :names, 1)"
+        " on conflict (check_name, severity) do update set as_of = :as_of, experiments = :names",
+        as_of=as_of,
+        detail=LOST_EXPERIMENTS,
+        names=names,
+    )
+    outbox.queue_notice(connection)
 
 
 def faults_of_alert(connection: sa.Connection, alert_id: int) -> list[dict[str, Any]]:

@@ -2,8 +2,9 @@
 
 import logging
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
-from functools import partial
+from functools import cached_property, partial
 
 import pandas as pd
 import pyarrow as pa
@@ -12,11 +13,12 @@ from ineq_core.audit.fairness.counts import OfferCounts
 from ineq_core.audit.fairness.indices import COVERAGE, FAMILIES
 from ineq_core.audit.strata import Design
 from ineq_core.errors import counted
-from ineq_core.warehouse.engine import Engine, QueryError
+from ineq_core.warehouse.engine import BadData, Engine, QueryError
 from ineq_core.warehouse.entries import entries_of
 from ineq_core.warehouse.group_counts import MAX_AMOUNT, count_groups
 from ineq_core.warehouse.isolation import isolating
 from ineq_core.warehouse.sources import Sources
+from ineq_core.warehouse.spellings import declared_names, other_spellings
 from ineq_core.warehouse.templates import Sql
 
 log = logging.getLogger("ineq.progress")
@@ -148,12 +150,29 @@ class _Counter:
             notes=pd.DataFrame(notes, columns=["experiment_no", "attribute", "note"])
         )
 
+    @cached_property
+    def _spellings(self) -> dict[str, list[str]]:
+        found = []
+        for rows in filter(None, (self.sources.offers, self.sources.labels)):
+            # The statements that count the source report its faults.
+            with suppress(BadData):
+                found += [name for [name] in self.engine.fetch("spellings", rows=rows).rows]
+        return other_spellings(found, declared_names(self.engine, self.sources))
+
     def _windows(self, experiment_nos: list[int]) -> Sql:
+        """A row for each experiment and each spelling of its name."""
+        spelt = [
+            (number, spelling)
+            for number in experiment_nos
+            for name in [self.designs[number].experiment.name]
+            for spelling in (name, *self._spellings.get(name, []))
+        ]
+        experiment_nos = [number for number, _ in spelt]
         experiments = [self.designs[experiment_no].experiment for experiment_no in experiment_nos]
         window = self.engine.project.window
         columns = {
             "experiment_no": pa.array(experiment_nos, pa.int32()),
-            "experiment": [each.name for each in experiments],
+            "experiment": [spelling for _, spelling in spelt],
             "opens": [each.window.first for each in experiments],
             "closes": [each.window.closes for each in experiments],
             "from_entry": [self.designs[n].counts_from_entry(window) for n in experiment_nos],

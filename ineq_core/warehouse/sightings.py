@@ -12,6 +12,7 @@ from ineq_core.audit.experiment import Experiment, Window
 from ineq_core.warehouse.engine import BadData, Engine
 from ineq_core.warehouse.isolation import isolating
 from ineq_core.warehouse.sources import Sources
+from ineq_core.warehouse.spellings import declared_names, other_spellings
 from ineq_core.warehouse.templates import Sql
 
 _RAMPED_DAYS = pa.schema({"experiment_no": pa.int32(), "day": pa.date32(), "phase": pa.int32()})
@@ -25,18 +26,23 @@ class Sightings(NamedTuple):
 
 
 def read_log(engine: Engine, sources: Sources, experiments: Mapping[int, Experiment]) -> Sightings:
+    """Only a log that spells a name in other ways, or holds a bad value, is read more than once."""
     unreadable: dict[int, str] = {}
+    declared = {*declared_names(engine, sources), *(each.name for each in experiments.values())}
+    spellings = {name: [name] for name in declared}
 
-    def read(numbers: list[int], guarded: bool = True) -> list[Sql]:
-        """If `guarded`, at some cost, a bad value in another experiment's rows fails nothing."""
+    def read(numbers: list[int], searching: bool = False) -> list[Sql]:
+        """Unless `searching` for unknown names, a bad value in other rows fails nothing."""
         some = {number: experiments[number] for number in numbers}
-        names = sorted({each.name for each in some.values()})
+        names = sorted({name for each in some.values() for name in spellings[each.name]})
+        others = sorted(declared - set(names)) if searching else []
+        bounds = _bounds(engine, sources, some, spellings, others)
         shared = {
             "assignments": sources.assignments,
-            "experiments": engine.load("experiments", _bounds(engine, sources, some)),
+            "experiments": engine.load("experiments", bounds),
             "ramped_days": engine.load("ramped_days", _ramped_days(some)),
-            "names": engine.names(names) if guarded else None,
-            "guarded": guarded,
+            "names": None if searching else engine.names(names),
+            "searching": searching,
         }
         return engine.side_by_side(
             lambda share: engine.keep("sightings", share=share, **shared),
@@ -49,14 +55,31 @@ def read_log(engine: Engine, sources: Sources, experiments: Mapping[int, Experim
             raise BadData(f"`assignments` cannot be read: {error}. Mend its rows.") from None
         return []
 
-    with suppress(BadData):
-        return Sightings([[table] for table in read(list(experiments), guarded=False)], {})
-    readings = filter(None, isolating(read, list(experiments), set_aside))
+    try:
+        readings = [read(list(experiments), searching=True)]
+        unknown = engine.side_by_side(
+            lambda table: engine.fetch("unknown_names", sightings=table).rows, readings[0]
+        )
+        spellings = other_spellings((name for rows in unknown for [name] in rows), declared)
+    except BadData:
+        readings = []
+        with suppress(BadData):
+            found = engine.fetch("spellings", rows=sources.assignments).rows
+            for name, others in other_spellings((name for [name] in found), declared).items():
+                spellings[name] += others
+    unread = [number for number, each in experiments.items() if each.name in spellings]
+    readings += filter(None, isolating(read, unread, set_aside))
     return Sightings([list(tables) for tables in zip(*readings, strict=True)], unreadable)
 
 
-def _bounds(engine: Engine, sources: Sources, experiments: dict[int, Experiment]) -> pa.Table:
-    """The bounds have the type of `assigned_at`, so that no row is converted."""
+def _bounds(
+    engine: Engine,
+    sources: Sources,
+    experiments: dict[int, Experiment],
+    spellings: Mapping[str, list[str]],
+    others: list[str],
+) -> pa.Table:
+    """The bounds have the type of `assigned_at`, so no row is converted. `others` have none."""
     kind = sources.assigned_at_kind
     zone = engine.project.timezone if kind == "timestamptz" else None
     moment = pa.date32() if kind == "date" else pa.timestamp("us", "UTC" if zone else None)
@@ -67,14 +90,16 @@ def _bounds(engine: Engine, sources: Sources, experiments: dict[int, Experiment]
     rows = [
         {
             "experiment_no": number,
-            "experiment": each.name,
+            "experiment": name,
             "start_date": each.start,
             "counts_from": midnight(each.assigned_from),
             "opens": midnight(each.start),
             "closes": midnight(each.window.closes),
         }
         for number, each in experiments.items()
+        for name in spellings[each.name]
     ]
+    rows += [{"experiment": name} for name in others]
     columns = {"experiment_no": pa.int32(), "experiment": pa.string(), "start_date": pa.date32()}
     bounds = dict.fromkeys(["counts_from", "opens", "closes"], moment)
     return pa.Table.from_pylist(rows, pa.schema(columns | bounds))

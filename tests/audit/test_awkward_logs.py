@@ -145,7 +145,7 @@ def test_repeats_and_crossovers(anywhere, audit):
 def test_broken_metadata(anywhere, audit):
     expected = {
         "no_control": (
-            "'contrl', is not in `variants`. Did you mean 'control'",
+            "control is not in `variants`. Did you mean 'control'",
             {"control": "contrl"},
         ),
         "no_variants": ("declares 0 variants", {"weights": {}}),

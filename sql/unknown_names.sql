@@ -1,0 +1,3 @@
+select distinct variant as experiment
+from {{ sightings }} as sightings
+where experiment_no is null
