@@ -59,7 +59,8 @@ def test_a_backfill_queues_and_tells_nobody_until_a_daily_run_sees_the_finding(c
     assert (smtp.mails, states(company)) == ([], [])
 
     audit_days(company, 15)
-    [mail] = smtp.mails
+    mail, notice = smtp.mails
+    assert "assignments" in notice["Subject"]  # in doubt, never_launched is audited again
     assert "just_over" in mail["Subject"]
 
 
