@@ -73,7 +73,11 @@ def _within(
         ],
         *indices,
     )
-    reasons.add(rows["zeros"].isna(), "No stratum has at least 2 units in both arms.")
+    reasons.add(
+        rows["zeros"].isna(),
+        "Control or this treatment has next to no units: no segment and phase has 2 in both. "
+        "Check that `assignments` logs both.",
+    )
     reasons.add(
         (rows["epsilon"] >= 1) & (rows["zeros"] > 0),
         lambda some: [
@@ -84,10 +88,16 @@ def _within(
         *indices,
     )
     reasons.add(
-        (rows[["n_control", "n_treatment"]].min(axis=1) < thresholds.min_units)
-        | (rows["fewest_active"] < thresholds.min_active_units),
-        f"Too few units: each arm needs {thresholds.min_units:,}, "
-        f"{thresholds.min_active_units:,} of them above zero.",
+        rows[["n_control", "n_treatment"]].min(axis=1) < thresholds.min_units,
+        lambda some: [
+            f"Too few units: each arm needs {thresholds.min_units:,}. "
+            f"This treatment has {treatment:,.0f}, and control has {control:,.0f}."
+            for control, treatment in zip(some["n_control"], some["n_treatment"], strict=True)
+        ],
+    )
+    reasons.add(
+        rows["fewest_active"] < thresholds.min_active_units,
+        f"Too few units are above zero: each arm needs {thresholds.min_active_units:,}.",
     )
     reasons.add(
         ~np.isfinite(rows["delta"] + rows["std_error"]),

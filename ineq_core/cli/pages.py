@@ -16,12 +16,19 @@ from ineq_core.cli.common import (
     print_json,
     workspace,
 )
+from ineq_core.errors import InputError
 
 commands = typer.Typer()
 
 DayOption = Annotated[
     date | None,
     typer.Option(parser=parse_day, metavar="DATE", help="The audit's day. Default: the newest."),
+]
+FromOption = Annotated[
+    date | None, typer.Option("--from", parser=parse_day, metavar="DATE", help="The first day.")
+]
+ToOption = Annotated[
+    date | None, typer.Option("--to", parser=parse_day, metavar="DATE", help="The last day.")
 ]
 ExperimentOption = Annotated[str | None, typer.Option(help="Only this experiment.")]
 
@@ -55,14 +62,21 @@ def report(
         "ineq-report.html"
     ),
     as_of: DayOption = None,
+    first: FromOption = None,
+    last: ToOption = None,
     experiment: ExperimentOption = None,
     config: ConfigOption = None,
 ) -> None:
-    """Write an audit as one HTML file that needs nothing else."""
+    """Write one day's audits, or each experiment's last in a range, as one HTML file."""
+    _check_range(first, last, as_of)
     with workspace(config) as opened:
-        from ineq_core.stories import write_up
+        from ineq_core.stories import write_up, write_up_range
 
-        output.write_text(write_up(opened, as_of, experiment), encoding="utf-8")
+        if first or last:
+            html = write_up_range(opened, first, last, experiment)
+        else:
+            html = write_up(opened, as_of, experiment)
+    output.write_text(html, encoding="utf-8")
     console().print(f"Wrote {output}", soft_wrap=True)
 
 
@@ -96,22 +110,38 @@ def digest(
 def export(
     view: Literal["impacts", "checks", "fairness", "review_queue"],
     as_of: DayOption = None,
+    first: FromOption = None,
+    last: ToOption = None,
     experiment: ExperimentOption = None,
     config: ConfigOption = None,
 ) -> None:
-    """Print a view as CSV that is safe to open in a spreadsheet."""
-    from ineq_core.errors import InputError
-
+    """Print a view as CSV that is safe to open in a spreadsheet: one day, or all in a range."""
+    _check_range(first, last, as_of)
     if view == "review_queue" and (as_of or experiment):
-        raise InputError("review_queue is exported whole. Leave out --as-of and --experiment.")
+        raise InputError("review_queue has no days of its own. Leave out --as-of and --experiment.")
     with workspace(config) as opened, opened.database.transaction(snapshot=True) as connection:
         from ineq_core.report.spreadsheet import as_csv
         from ineq_core.store.lists import queue
-        from ineq_core.stories import Stories
+        from ineq_core.stories import Stories, day_by_day
 
         if view == "review_queue":
-            content = as_csv(queue(status="all").rows(connection))
+            rows = queue(status="all").rows(connection)
+            first, last = first or date.min, last or date.max
+            rows[:] = (
+                row for row in rows if row["first_flagged"] <= last and row["as_of"] >= first
+            )
+            sys.stdout.buffer.write(as_csv(rows))
+        elif first or last:
+            days = day_by_day(connection, opened.project, first, last, experiment)
+            for number, stored in enumerate(days):
+                sys.stdout.buffer.write(as_csv(stored.export(view), header=not number))
         else:
             stored = Stories(connection, opened.project, as_of, experiment)
-            content = as_csv(stored.export(view))
-    sys.stdout.buffer.write(content)
+            sys.stdout.buffer.write(as_csv(stored.export(view)))
+
+
+def _check_range(first: date | None, last: date | None, as_of: date | None = None) -> None:
+    if as_of and (first or last):
+        raise InputError("Give either --as-of, or --from and --to.")
+    if first and last and first > last:
+        raise InputError(f"--from ({first}) is after --to ({last}).")

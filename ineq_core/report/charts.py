@@ -5,10 +5,11 @@ from datetime import date
 
 from ineq_core.audit.model import KINDS, Headline, Impact, Scope
 from ineq_core.report.formats import WORDS, change, day, percent, percent_tick, tick
-from ineq_core.report.plot import Axis, Line, Plot, Point, extent
+from ineq_core.report.plot import LETTER, WIDTHS, Axis, Line, Plot, Point, extent
 
 NEUTRAL_LIFT = 0.02
-MAX_LABELS = 6
+MAX_LABELS, MAX_LABEL = 8, 28
+_HEIGHT = 210
 
 
 def overview(headlines: Sequence[Headline]) -> Plot | None:
@@ -26,7 +27,7 @@ def overview(headlines: Sequence[Headline]) -> Plot | None:
         marks=_thin_labels(points, x, y),
         zone=(-NEUTRAL_LIFT, NEUTRAL_LIFT, f"Average moved less than {NEUTRAL_LIFT:.0%}"),
         legend=_legend(points),
-        height=210,
+        height=_HEIGHT,
     )
 
 
@@ -70,30 +71,46 @@ def _overview_point(headline: Headline) -> Point | None:
         impact.lift.value,
         impact.lead.value,
         shape=headline.verdict,
-        label=f"{name}{scope}" if headline.verdict in KINDS else "",
+        label=_shortened(name + scope) if headline.verdict in KINDS else "",
         tip=f"{name}, {impact.metric}: average {percent(impact.lift.value)}, "
         f"inequality {change(impact.lead.value)}{scope}",
         experiment=name,
     )
 
 
+def _shortened(label: str) -> str:
+    return label if len(label) <= MAX_LABEL else f"{label[: MAX_LABEL - 1]}…"
+
+
 def _thin_labels(points: list[Point], x: Axis, y: Axis) -> list[Point]:
-    """Keeps the labels of the largest changes, where they cover no mark and no other label."""
+    """Labels the largest changes, each from the width at which it covers no mark and no label."""
 
-    def hides(point: Point, other: Point) -> bool:
-        ahead = (x.at(other.x) - x.at(point.x)) * (-1 if x.labels_leftward(point.x) else 1)
-        return abs(y.at(other.y) - y.at(point.y)) < 4 and 0.5 < ahead < 20
+    def span(point: Point, width: int, labelled: bool) -> tuple[float, float]:
+        middle, reach = x.at(point.x) * width / 100, 10 + LETTER * len(point.label)
+        if not labelled:
+            return middle - 3, middle + 3
+        leftward = x.labels_leftward(point.x)
+        return (middle - reach, middle - 10) if leftward else (middle + 10, middle + reach)
 
-    kept: list[Point] = []
-    for point in sorted(points, key=lambda point: -abs(point.y)):
-        if (
-            point.label
-            and len(kept) < MAX_LABELS
-            and all(abs(y.at(point.y) - y.at(other.y)) > 6 for other in kept)
-            and not any(hides(point, other) for other in points)
-        ):
-            kept.append(point)
-    return [point._replace(label="") for point in points if point not in kept] + kept
+    def fits(point: Point, width: int) -> bool:
+        left, right = span(point, width, labelled=True)
+        taken = [
+            span(other, width, labelled)
+            for others, labelled, clearance in ((points, False, 10), (shown, True, 15))
+            for other in others
+            if abs(y.at(other.y) - y.at(point.y)) * _HEIGHT / 100 < clearance
+        ]
+        return 0 <= left < right <= width + 12 and all(b < left or a > right for a, b in taken)
+
+    shown: dict[Point, int] = {}
+    wanted = sorted((point for point in points if point.label), key=lambda point: -abs(point.y))
+    for place, width in enumerate(WIDTHS):
+        for point in wanted[: 2 * MAX_LABELS]:
+            room = point not in shown and len(shown) < MAX_LABELS
+            if room and all(fits(point, wider) for wider in WIDTHS[place:]):
+                shown[point] = width
+    plain = [point._replace(label="") for point in points if point not in shown]
+    return plain + [point._replace(label_from=width) for point, width in shown.items()]
 
 
 def _legend(points: Sequence[Point]) -> dict[str, str]:

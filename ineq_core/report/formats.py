@@ -18,6 +18,7 @@ WORDS = {
     "in_doubt": "In doubt",
     "no_evidence": "No evidence",
     "not_audited": "Not audited",
+    "lapsed": "No longer flagged",
 }
 
 

@@ -46,7 +46,7 @@ class Panel:
             by_index[row.index_name].append(row)
         return {
             TITLES[name]: Intervals.of(
-                f"{'Share' if _is_rate(rows[0]) else 'Ratio'} ({name})",
+                "Share of these users" if _is_rate(rows[0]) else "Relative to everyone, at 1",
                 [_interval(row) for row in rows],
                 share_tick if _is_rate(rows[0]) else plain_tick,
             )

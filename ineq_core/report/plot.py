@@ -3,9 +3,15 @@
 import math
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import NamedTuple, Self
 
 Labeller = Callable[[float], str]
+
+WIDTHS = (100, 140, 200, 260, 340, 460, 620, 800)
+"""Of a chart, in pixels. A text is shown from the first at which it is clear of the others."""
+LETTER = 7.4
+"""Pixels, for a wide digit."""
 
 
 @dataclass(frozen=True)
@@ -34,6 +40,19 @@ class Axis:
     def at(self, value: float) -> float:
         return round(100 * (value - self.low) / (self.high - self.low), 2)
 
+    def labels(self) -> list[tuple[float, str, int]]:
+        """Each tick's place, text and least width. Narrow charts keep every second or fourth."""
+        values = sorted(self.ticks)
+        apart = min((self.at(b) - self.at(a) for a, b in pairwise(values)), default=100)
+        needed = 100 * (LETTER * max(map(len, self.ticks.values())) + 4) / apart
+        origin = values.index(0) if 0 in values else len(values) - 1
+        strides = (math.gcd(place - origin, 8) for place in range(len(values)))
+        widths = (next((w for w in WIDTHS if w >= needed / n), WIDTHS[-1]) for n in strides)
+        return [
+            (self.at(value), self.ticks[value], 0 if value == values[origin] else width)
+            for value, width in zip(values, widths, strict=True)
+        ]
+
     def labels_leftward(self, value: float) -> bool:
         return self.at(value) > 60
 
@@ -49,6 +68,8 @@ class Point(NamedTuple):
     tip: str = ""
     experiment: str = ""
     """The mark links to this experiment's page."""
+    label_from: int = 0
+    """The least of WIDTHS at which the label is shown."""
 
 
 class Line(NamedTuple):

@@ -8,14 +8,15 @@ from ineq_core.audit.model import Rows
 _FORMULA_STARTS = ("=", "+", "-", "@")
 
 
-def as_csv(rows: Rows) -> bytes:
-    """The byte order mark tells Excel that this is UTF-8."""
+def as_csv(rows: Rows, header: bool = True) -> bytes:
+    """The byte order mark tells Excel that this is UTF-8. With no `header`, it goes on a file."""
     text = io.StringIO()
     # Quoted, a text stays one cell where the separator is a semicolon.
     writer = csv.writer(text, quoting=csv.QUOTE_NONNUMERIC)
-    writer.writerow(rows[0] if rows else rows.columns)
+    if header:
+        writer.writerow(rows[0] if rows else rows.columns)
     writer.writerows(map(_cell, row.values()) for row in rows)
-    return text.getvalue().encode("utf-8-sig")
+    return text.getvalue().encode("utf-8-sig" if header else "utf-8")
 
 
 def _cell(value: object) -> object:

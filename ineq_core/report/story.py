@@ -5,10 +5,11 @@ from dataclasses import dataclass, field, replace
 from datetime import date
 from functools import cached_property
 
-from ineq_core.audit.dive.model import DeepDive, Group
+from ineq_core.audit.dive.model import Analysis, DeepDive, Group
 from ineq_core.audit.experiment import ALL
 from ineq_core.audit.model import GRAVITY, KINDS, Audit, Check, FairnessIndex, Impact, Row
 from ineq_core.errors import counted
+from ineq_core.report.formats import day
 from ineq_core.report.losses import LossPanel, loss_panels
 from ineq_core.report.offers import Panel, panels
 from ineq_core.report.plot import direction
@@ -42,10 +43,44 @@ class Story:
         chosen = [each for each in ranked if all(getattr(each, k) == v for k, v in wanted)]
         return next(iter(chosen or ranked), None)
 
+    @property
+    def choice(self) -> Row:
+        """What an address needs to show the same result on another day, or in a report."""
+        return address_of(self.focus) if self.wanted and self.focus else {}
+
+    @property
+    def aside(self) -> tuple[str, Reading] | None:
+        """The reader's choice, unless the lead is about that already."""
+        if not (self.wanted and self.focus):
+            return None
+        told = self.focus is self.audit.ranked[0] and self._read(self.focus) == self.lead
+        return None if told else self._read(self.focus)
+
     @cached_property
     def dive(self) -> DeepDive | None:
-        about = self.focus and (self.focus.segment, self.focus.variant, self.focus.metric)
-        return next((d for d in self.dives if (d.segment, d.variant, d.metric) == about), None)
+        """Into the focus, or else the nearest: at another epsilon, or from an earlier day."""
+        if not (focus := self.focus):
+            return None
+        about = focus.segment, focus.variant, focus.metric
+        dives = [d for d in self.dives if (d.segment, d.variant, d.metric) == about]
+        return max(dives, key=lambda d: (d.as_of, d.epsilon == focus.epsilon), default=None)
+
+    @property
+    def dive_differs(self) -> str:
+        """How the dive is not the focus's own."""
+        dive, focus, facts = self.dive, self.focus, self.audit.facts
+        if not (dive and focus):
+            return ""
+        others = {
+            f"as of {day(dive.as_of)}": facts and facts.as_of != dive.as_of,
+            f"at epsilon {dive.epsilon:g}": focus.epsilon != dive.epsilon,
+        }
+        return ", ".join(words for words, differs in others.items() if differs)
+
+    @property
+    def analysis(self) -> Analysis | None:
+        """Of the focus's own dive."""
+        return self.dive.analysis if self.dive and not self.dive_differs else None
 
     @cached_property
     def panels(self) -> list[Panel]:
@@ -63,7 +98,7 @@ class Story:
     @property
     def movers(self) -> list[tuple[str, str, Group]]:
         """The groups with the largest clear loss and gain: each side, breakdown and group."""
-        breakdowns = self.dive.analysis.breakdowns if self.dive and self.dive.analysis else []
+        breakdowns = self.analysis.breakdowns if self.analysis else []
         clear = [
             (abs(lift.value), direction(lift.low, lift.high), breakdown.title, group)
             for breakdown in breakdowns
@@ -103,14 +138,12 @@ class Story:
 
     @cached_property
     def lead(self) -> tuple[str, Reading]:
-        """The reader's choice, else the first reading that bears out the audit's verdict."""
+        """The first reading that bears out the audit's verdict."""
         verdict = self.audit.verdict
-        if self.wanted and self.focus and verdict != "data_quality":
-            return self._read(self.focus)
         if verdict == "in_doubt":
             return verdict, read_doubt(self.audit.doubt)
-        if verdict == "no_evidence" and self.focus:
-            return self._read(self.focus)
+        if verdict == "no_evidence" and self.audit.ranked:
+            return self._read(self.audit.ranked[0])
         reading = next((each for kind, each in self.readings if kind == verdict), nothing_audited())
         audited = len(self.audit.impacts) - self.unaudited
         if verdict == "not_audited" and audited:
@@ -132,6 +165,10 @@ class Story:
         kind = impact.lead.verdict
         kind = "in_doubt" if impact.doubt and kind == "no_evidence" else kind
         return kind, read_impact(impact, review=self.audit.facts is not None)
+
+
+def address_of(impact: Impact) -> Row:
+    return {name: getattr(impact, name) for name in SERIES}
 
 
 def gravest_first(stories: Iterable[Story]) -> list[Story]:

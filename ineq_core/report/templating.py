@@ -5,6 +5,7 @@ from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 from ineq_core.audit.experiment import ALL
 from ineq_core.report import charts, dive_charts, losses, offers
 from ineq_core.report.formats import FILTERS
+from ineq_core.report.plot import WIDTHS
 from ineq_core.report.wording import INDEX_EXPLAINED
 
 
@@ -20,6 +21,7 @@ def environment(*packages: str) -> Environment:
     jinja.filters |= FILTERS
     jinja.globals |= {
         "ALL": ALL,
+        "WIDTHS": WIDTHS,
         "INDEX_EXPLAINED": INDEX_EXPLAINED,
         "charts": charts,
         "dive_charts": dive_charts,

@@ -92,7 +92,8 @@ def _read_impact(impact: Impact, scope: Scope | None, review: bool) -> Reading:
     other = impact.within if sitewide else impact.sitewide
     metric = impact.metric + f" in the segment '{impact.segment}'" * (impact.segment != ALL)
     if not effect.audited:
-        return _unaudited(f"Inequality in {metric} was not audited.", effect.reason)
+        headline = f"Inequality in {metric} was not audited for '{impact.variant}'."
+        return _unaudited(headline, effect.reason)
     record = "record in the review" if review else "write down"
     if not effect.flagged:
         return Reading(
@@ -268,7 +269,8 @@ def one_line(text: str) -> str:
 
 def _unaudited(headline: str, reason: str | None) -> Reading:
     details = _sentences(reason, "This is not a pass.")
-    return Reading("unknown", headline, details, "Deal with the cause, then audit again.")
+    step = "Mend the cause, or wait if it needs more days or users. Then audit again."
+    return Reading("unknown", headline, details, step)
 
 
 def _size(effect: Effect) -> str | None:

@@ -78,13 +78,20 @@ class Histogram:
     def slices(self, count: int) -> tuple[Floats, Floats]:
         """The means of equal slices of the ranked units, and their sampling variances.
 
-        A unit moves a slice's mean by its value clipped to the slice's ends.
+        A unit moves a slice's mean by its value clipped to the slice's ends. A slice of one value
+        is not thereby certain, since its ends could have fallen on a neighbouring value.
         """
         edges, value = np.linspace(0, 1, count + 1), self._points.value
-        ends = value[np.searchsorted(self._cumulative[0][1:], edges)]
+        leeway = 3 * np.sqrt(edges * (1 - edges) * (self.share**2 / self.sizes).sum())
+        ends, lowest, highest = (
+            value[np.searchsorted(self._cumulative[0][1:], np.clip(edges + shift, 0, 1))]
+            for shift in (0, -leeway, leeway)
+        )
+        tied = ends[:-1] == ends[1:]
+        lows, highs = np.where(tied, lowest[:-1], ends[:-1]), np.where(tied, highest[1:], ends[1:])
         means = np.diff(np.interp(edges, *self._cumulative)) * count
         variances = []
-        for low, high in zip(ends[:-1], ends[1:], strict=True):  # noqa: RUF007
+        for low, high in zip(lows, highs, strict=True):
             clipped = (np.clip(value, low, high) - low) * count
             mean, square = (self._by_stratum(clipped**k) / self.sizes for k in (1, 2))
             variances.append(self.share**2 / self.sizes @ np.maximum(square - mean**2, 0))

@@ -19,6 +19,19 @@ def newest_day(connection: sa.Connection) -> date | None:
     return execute(connection, "select max(as_of) from audits").scalar()
 
 
+def days_between(
+    connection: sa.Connection, first: date, last: date, experiment: str | None = None
+) -> dict[date, list[str]]:
+    """The experiments audited as of each day, the earliest first."""
+    sql = (
+        "select as_of, array_agg(experiment) as names from audits"
+        " where as_of between :first and :last and (:name is null or experiment = :name)"
+        " group by as_of order by as_of"
+    )
+    found = execute(connection, sql, first=first, last=last, name=experiment)
+    return {row.as_of: row.names for row in found}
+
+
 def read_audits(
     connection: sa.Connection, as_of: date, experiment: str | None = None
 ) -> list[dict[str, Any]]:

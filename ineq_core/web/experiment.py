@@ -1,8 +1,7 @@
 """One experiment: its page, its review, its deep dive and its downloads."""
 
-from dataclasses import replace
 from datetime import date
-from typing import Annotated
+from typing import Annotated, get_args
 
 from fastapi import APIRouter, Form, Query, Response
 from pydantic import BaseModel
@@ -10,12 +9,13 @@ from pydantic import BaseModel
 from ineq_core.audit.model import Row
 from ineq_core.audit.review import INTERVENTIONS, MAX_NOTE, STATUSES
 from ineq_core.errors import InputError
+from ineq_core.report.html import render_report
 from ineq_core.report.spreadsheet import as_csv
 from ineq_core.report.story import SERIES
 from ineq_core.store import reviews
 from ineq_core.store.evidence import read_findings
 from ineq_core.store.outbox import read_alerts
-from ineq_core.stories import Stories, View, write_up
+from ineq_core.stories import Stories, View, title_of
 from ineq_core.web.review_form import ReviewForm
 from ineq_core.web.visit import Text, Visit, Visiting
 
@@ -65,7 +65,7 @@ def save_review(
 def dive_now(visit: Visiting, address: Addressed) -> Response:
     from ineq_core.steps.deep_dive import dive  # loads the warehouse engines
 
-    dive(visit.workspace, address.name, address.as_of)
+    dive(visit.workspace, address.name, address.as_of, address.metric, address.segment)
     return visit.redirect(visit.url_with("/experiment") + "#dive")
 
 
@@ -73,7 +73,7 @@ def dive_now(visit: Visiting, address: Addressed) -> Response:
 def download_report(visit: Visiting, address: Addressed) -> Response:
     with visit.reading() as connection:
         stored = Stories(connection, visit.workspace.project, address.as_of, address.name)
-    html = write_up(visit.workspace, address.as_of, address.name)
+        html = render_report([stored.about(address.wanted)], title_of(stored.as_of))
     return visit.download(html.encode(), f"{address.name}-{stored.as_of}.html", "text/html")
 
 
@@ -94,12 +94,11 @@ def _page(
     name = address.name
     with visit.reading() as connection:
         stored = Stories(connection, visit.workspace.project, address.as_of, name)
-        [story] = stored.in_brief()
         review = reviews.find_review(connection, name)
         return visit.page(
             "experiment",
             400 if refusal else 200,
-            story=stored.in_full(replace(story, wanted=address.wanted)),
+            story=stored.about(address.wanted),
             days=stored.days,
             review=review,
             form=review and (sent.over(review) if sent else ReviewForm.of(review)),
@@ -108,6 +107,7 @@ def _page(
             history=reviews.read_history(connection, name),
             findings=read_findings(connection, name),
             alerts=read_alerts(connection, name),
+            views=get_args(View),
             statuses=STATUSES,
             suggestions=INTERVENTIONS,
             max_note=MAX_NOTE,

@@ -18,6 +18,7 @@ from markupsafe import Markup
 from pydantic import Field
 
 from ineq_core.report.formats import day, words
+from ineq_core.report.story import address_of
 from ineq_core.report.templating import environment
 from ineq_core.steps.workspace import Workspace
 
@@ -31,6 +32,7 @@ def _options(values: Iterable[str | date]) -> list[tuple[str | date, str]]:
 
 _TEMPLATES = environment("ineq_core.web")
 _TEMPLATES.filters["options"] = _options
+_TEMPLATES.globals["address_of"] = address_of
 _SCRIPT = files("ineq_core.web").joinpath("templates/draft.js").read_text("utf-8")
 _TEMPLATES.globals["DRAFT_SCRIPT"] = Markup(_SCRIPT)
 _SCRIPT_HASH = base64.b64encode(hashlib.sha256(_SCRIPT.encode()).digest()).decode()

@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pytest import approx
 
+from ineq_core.audit.dive.changes import lifts
 from ineq_core.stats.groups import Groups
 from ineq_core.stats.histogram import Histogram
 from ineq_core.stats.sums import SUM_NAMES, PowerSums
@@ -49,6 +50,20 @@ def test_a_deciles_variance_is_that_of_repeated_samples():
     ]
     means, variances = np.array(samples).transpose(1, 0, 2)
     assert np.sqrt(variances.mean(axis=0)) == approx(means.std(axis=0), rel=0.12)
+
+
+def test_a_tenth_at_the_edge_of_the_zeros_shows_no_change_that_is_not_there():
+    random, edge = np.random.default_rng(0), []
+
+    def arm(zeros):
+        return histogram(*(random.poisson(-np.log(zeros), size) for size in (700, 300))).slices(10)
+
+    for _ in range(300):
+        edge += [lift for lift in lifts(arm(0.595), arm(0.595))[5:7] if lift]
+    assert sum(lift.value == -1 for lift in edge) > 30
+    assert all(lift.low < lift.high for lift in edge)
+    assert np.mean([lift.clear for lift in edge]) <= 0.05
+    assert lifts(arm(0.4), arm(0.7))[5].clear
 
 
 def test_a_groups_variances_are_those_of_repeated_samples():

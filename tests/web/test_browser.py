@@ -65,18 +65,44 @@ def test_indifference_at_once_gives_a_line_that_audits_zeros_and_a_way_back(
     assert company.impact("with_zeros").verdict == "no_evidence"
 
 
-def test_pages_fit_a_phone_and_load_nothing_else(app, page):
+OVERPRINTED = """() => [...document.querySelectorAll('figure')].flatMap(figure => {
+    const boxes = [...figure.querySelectorAll('text')]
+        .map(text => [text.textContent, text.getBoundingClientRect()])
+        .filter(([, box]) => box.width);
+    return boxes.flatMap(([name, a], n) => boxes.slice(n + 1)
+        .filter(([, b]) => a.left < b.right && b.left < a.right
+            && a.top + 2 < b.bottom && b.top + 2 < a.bottom)
+        .map(([other]) => [name, other]));
+})"""
+
+
+def test_pages_fit_a_phone_read_plainly_and_load_nothing_else(app, page):
     app.post(address(AWKWARD), data=decision(intervention="x" * 100, note="y" * 500))
     requested, complaints = [], []
     page.on("request", lambda request: requested.append(request.url))
     page.on("console", lambda message: complaints.append(message.text))
-    page.set_viewport_size({"width": 360, "height": 700})
     for path in PAGES:
         page.goto(f"{app.base_url}{path}")
         page.evaluate("document.querySelectorAll('details').forEach(each => each.open = true)")
-        assert page.evaluate("document.documentElement.scrollWidth") == 360, path
+        for width in (360, 390, 1280):
+            page.set_viewport_size({"width": width, "height": 700})
+            assert page.evaluate("document.documentElement.scrollWidth") == width, path
+            assert page.evaluate(OVERPRINTED) == [], (path, width)
+        jargon = r"`|Share \(C|Without \S+ \d|\d users against \d"
+        assert not re.search(jargon, page.locator("body").inner_text()), path
     assert len(requested) == len(PAGES)
     assert complaints == []
+
+
+def test_the_theme_follows_the_readers(app, page):
+    def lightness(style):
+        colour = page.locator(".card").first.evaluate(f"card => getComputedStyle(card).{style}")
+        return sum(map(int, re.findall(r"\d+", colour))) / 765
+
+    page.goto(f"{app.base_url}{address('feed')}")
+    for scheme, side in (("light", 1), ("dark", -1)):
+        page.emulate_media(color_scheme=scheme)
+        assert side * (lightness("backgroundColor") - lightness("color")) > 0.7
 
 
 def test_an_awkward_name_is_text_and_its_link_works(app, page):

@@ -14,7 +14,7 @@ import httpx
 from ineq_core.config import load_project
 from ineq_core.store.embedded import EmbeddedPostgres
 from tests.alerts.servers import MailServer
-from tests.company import END
+from tests.company import END, day
 from tests.web.shop import AWKWARD, table, words
 
 
@@ -115,3 +115,30 @@ def test_the_demos_suggestions_work_as_printed(tmp_path):
     text = words(page.text)
     assert re.search(r"Lost most: −\d+\.\d% sessions where network_strength is weak", text)
     assert len(re.findall(r"\d{4}: \+0\.\d+, more unequal", text)) == 8
+
+
+def test_a_range_of_days_shows_what_the_newest_day_does_not(shop):
+    shop.sql("update experiments set end_date = %s where experiment = 'button'", day(20))
+    shop.audit(day(20), save=False)
+
+    def report(*arguments):
+        shop.cli("report", *arguments).check_returncode()
+        return words((shop.folder / "ineq-report.html").read_text())
+
+    assert f"6 open reviews of experiments with no audit on this day. ineq report --from {END}" in (
+        report()
+    )
+    whole = report("--from", END)
+    assert "8 experiments, 6 flagged" in whole and whole.count("audited as of 20 Mar") == 1
+    assert report("--to", day(13)).count("audited as of 7 Mar") == 8
+
+    rows = table(shop.cli("export", "impacts", "--from", day(7), "--to", END).stdout.encode())
+    assert [row["as_of"] for row in rows] == [str(day(7))] * 8 + [str(END)] * 8
+    assert table(shop.cli("export", "review_queue", "--from", day(15)).stdout.encode()) == []
+    for arguments, cause in (
+        (("--from", END, "--to", day(7)), "is after --to"),
+        (("--from", END, "--as-of", END), "Give either"),
+        (("--from", day(30)), f"run from {day(7)} to {day(20)}"),
+    ):
+        done = shop.cli("export", "checks", *arguments)
+        assert (done.returncode, done.stdout, cause in done.stderr) == (2, "", True)

@@ -14,8 +14,16 @@ def change(value: float, std_error: float) -> Change:
 def lifts(control: tuple[Floats, Floats], treatment: tuple[Floats, Floats]) -> list[Change | None]:
     """From each arm's means and their variances. A mean of zero in control has no lift."""
     return [
-        change(after / before - 1, math.sqrt(second + (after / before) ** 2 * first) / before)
-        if before > 0 and after >= 0
-        else None
+        _lift(before, first, after, second) if before > 0 and after >= 0 else None
         for before, first, after, second in zip(*control, *treatment, strict=True)
     ]
+
+
+def _lift(before: float, first: float, after: float, second: float) -> Change:
+    ratio = after / before
+    lift = change(ratio - 1, math.sqrt(second + ratio**2 * first) / before)
+    # A ratio near 0 scales control's noise away. The plain difference then has to bear it out.
+    plain = change(ratio - 1, math.sqrt(second + first) / before)
+    if ratio < 1 and (after == 0 or lift.clear != plain.clear):
+        return plain.model_copy(update={"low": max(plain.low, -1.0)})
+    return lift
