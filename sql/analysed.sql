@@ -1,4 +1,4 @@
 -- The analysed units of some experiments.
-select experiment_no, unit_id, stratum, arm, entry_day
+select experiment_no, unit_id, stratum, arm, entry_day, assigned_day
 from {{ entries }} as entries
 where not crossover and experiment_no in ({{ experiment_nos | join(", ") | safe }})

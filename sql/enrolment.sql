@@ -6,6 +6,7 @@ select
     entry_day,
     count(*) as n,
     count(case when moved and not crossover then 1 end) as moved,
-    count(case when overridden then 1 end) as overridden
+    count(case when overridden then 1 end) as overridden,
+    min(assigned_day) as assigned_day
 from {{ entries }} as entries
 group by 1, 2, 3, 4

@@ -34,13 +34,14 @@ select
     entry_stratum as stratum,
     entry_arm as arm,
     min(case when not overridden then entry_day end) as entry_day,
+    cast(min(entered_at) as date) as assigned_day,
     bool_or(arm <> entry_arm and not overridden and (phase = 0 or first_at = entered_at)) as crossover,
     bool_or(arm <> entry_arm and not overridden) as moved,
     bool_or(overridden) as overridden
 from ordered
 group by experiment_no, unit_id, entry_stratum, entry_arm
 union all
-select experiment_no, unit_id, stratum, arm, entry_day, false, false, false
+select experiment_no, unit_id, stratum, arm, entry_day, cast(first_at as date), false, false, false
 from {{ sightings }} as sightings
 join {{ slots }} as slots using (experiment_no, phase, variant, segment)
 where unit_id is not null and not exists (

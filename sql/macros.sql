@@ -3,7 +3,7 @@
 {% if epsilon == 1 %}ln({{ x }}){% else %}power({{ x }}, {{ 1 - epsilon }}){% endif %}
 {% endmacro %}
 
-{# The power sums of a series of entry_values.sql; with the prefix "c", over the calendar window. #}
+{# The power sums of a series of entry_values.sql. The prefix picks the calendar's or history's. #}
 {% macro power_sums(name, prefix) %}
 {% set stem %}{{ name }}_{% if prefix %}{{ prefix }}{% endif %}{% endset %}
     count({{ stem }}x) as {{ stem }}active,
@@ -11,9 +11,20 @@
     sum({{ stem }}y) as {{ stem }}y,
     sum({{ stem }}x * {{ stem }}x) as {{ stem }}xx,
     sum({{ stem }}y * {{ stem }}y) as {{ stem }}yy,
-    sum({{ stem }}x * {{ stem }}y) as {{ stem }}xy,
-    count({{ stem }}fault) as {{ stem }}faulty
-    {%- if not prefix %},
-    count(case when {{ stem }}fault = 'negative' then 1 end) as {{ stem }}negative
-    {%- endif %}
+    sum({{ stem }}x * {{ stem }}y) as {{ stem }}xy
+{%- endmacro %}
+
+{# The sums of products between two of a series' pairs. #}
+{% macro cross_sums(name, firsts, seconds) %}
+{% for first in firsts %}{% for second in seconds %}
+    sum({{ name }}_{{ first }} * {{ name }}_{{ second }}) as {{ name }}_{{ first }}{{ second }}
+    {%- if not loop.last %},
+{% endif %}{% endfor %}{% if not loop.last %},
+{% endif %}{% endfor %}
 {% endmacro %}
+
+{# How many of a series' totals cannot be used. #}
+{% macro faults(name) %}
+    count({{ name }}_fault) as {{ name }}_faulty,
+    count(case when {{ name }}_fault = 'negative' then 1 end) as {{ name }}_negative
+{%- endmacro %}

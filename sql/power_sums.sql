@@ -1,27 +1,34 @@
--- The power sums of each experiment's strata and arms. Units that `units` lacks, and units that
--- have not yet had all of a metric's `days`, are summed apart.
-{% from "macros.sql" import power_sums %}
+-- The power sums of each experiment's strata and arms, in a cell for each combination of groups.
+-- Units that `units` lacks, and units that have not yet had all of a metric's `days`, go apart.
+{% from "macros.sql" import power_sums, cross_sums, faults %}
 select
     experiment_no,
     stratum,
     arm,
     counted,
-    {% if site_units %}site_units.unit_id is not null{% else %}false{% endif %} as listed,
+    {% if site %}listed{% else %}false as listed{% endif %},
+    {% for column in groups %}
+    {% if column == "joined_on_group" %}case when joined_on >= opens then 0 else 1 end as {% endif %}{{ column }},
+    {% endfor %}
     count(*) as n
     {%- for each in series %},
 
-{{ power_sums(each.name, none) }}
+{{ power_sums(each.name, none) }},
+{{ faults(each.name) }},
+    max({{ each.name }}_x) as {{ each.name }}_largest,
+    count(case when {{ each.name }}_x = 1 then 1 end) as {{ each.name }}_ones,
+    count(case when {{ each.name }}_x <> floor({{ each.name }}_x) then 1 end) as {{ each.name }}_fractional,
+    sum({{ each.name }}_y / {{ each.name }}_x) as {{ each.name }}_yoverx
     {%- if calendar %},
 {{ power_sums(each.name, "c") }},
-    sum({{ each.name }}_x * {{ each.name }}_cx) as {{ each.name }}_xcx,
-    sum({{ each.name }}_x * {{ each.name }}_cy) as {{ each.name }}_xcy,
-    sum({{ each.name }}_y * {{ each.name }}_cx) as {{ each.name }}_ycx,
-    sum({{ each.name }}_y * {{ each.name }}_cy) as {{ each.name }}_ycy
+    count({{ each.name }}_cfault) as {{ each.name }}_cfaulty,
+{{ cross_sums(each.name, ["x", "y"], ["cx", "cy"]) }}
+    {%- endif %}
+    {%- if history %},
+{{ power_sums(each.name, "h") }},
+{{ cross_sums(each.name, ["x", "y", "cx", "cy"] if calendar else ["x", "y"], ["hx", "hy"]) }}
     {%- endif %}
     {%- endfor %}
 
 from {{ entry_values }} as entry_values
-{% if site_units %}
-left join {{ site_units }} as site_units on site_units.unit_id = entry_values.unit_id
-{% endif %}
-group by 1, 2, 3, 4, 5
+group by {{ range(1, 6 + groups | length) | join(", ") | safe }}

@@ -6,7 +6,7 @@ with spans as (
         previous_day, day
         {%- for each in series %},
         {% if each.metric.own_caps %}
-        {{ each.name }}_x as {{ each.name }}_total,
+        {{ each.name }}_x as {{ each.name }}_each,
         {% endif %}
         count({{ each.name }}_x) as {{ each.name }}_active,
         sum({{ each.name }}_x) as {{ each.name }}_x,
@@ -16,6 +16,7 @@ with spans as (
 
     from {{ unit_values }} as unit_values
     join {{ site_units }} as site_units on site_units.unit_id = unit_values.unit_id
+    where day >= {{ first_start }}
     group by previous_day, day{% for each in series if each.metric.own_caps %}, unit_values.{{ each.name }}_x{% endfor %}
 
 )
@@ -25,7 +26,7 @@ select
     sum({{ each.name }}_active) as {{ each.name }}_active,
     {% for part in ["x", "y"] %}
     {% if each.metric.own_caps %}
-    sum(case when {{ each.name }}_total > {{ each.name }}_capx then {{ each.name }}_cap{{ part }} * {{ each.name }}_active else {{ each.name }}_{{ part }} end) as {{ each.name }}_{{ part }},
+    sum(case when {{ each.name }}_each > {{ each.name }}_capx then {{ each.name }}_cap{{ part }} * {{ each.name }}_active else {{ each.name }}_{{ part }} end) as {{ each.name }}_{{ part }},
     {% else %}
     sum({{ each.name }}_{{ part }}) as {{ each.name }}_{{ part }},
     {% endif %}

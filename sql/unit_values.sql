@@ -47,7 +47,8 @@ checked as (
             when {{ total }} < {{ metric.floor }} then 'negative'
         end as {{ metric.name }}_fault,
         case when {{ total }} between {{ 1 / metric.ceiling }} and {{ metric.ceiling }}
-            then {% if metric.cap %}least({{ total }}, {{ metric.cap }}){% else %}{{ total }}{% endif %} end as {{ total }}
+            then {% if metric.cap %}least({{ total }}, {{ metric.cap }}){% else %}{{ total }}{% endif %} end as {{ metric.name }}_x,
+        case when abs({{ total }}) <= {{ metric.ceiling }} then {{ total }} end as {{ total }}
         {%- endfor %}
 
     from totals
@@ -55,8 +56,11 @@ checked as (
 select
     unit_id, previous_day, day
     {%- for each in series %},
-    {{ each.metric.name }}_total as {{ each.name }}_x,
-    {{ powered(each.metric.name ~ "_total", each.epsilon) }} as {{ each.name }}_y,
+    {{ each.metric.name }}_x as {{ each.name }}_x,
+    {% if history %}
+    {{ each.metric.name }}_total as {{ each.name }}_total,
+    {% endif %}
+    {{ powered(each.metric.name ~ "_x", each.epsilon) }} as {{ each.name }}_y,
     {{ each.metric.name }}_fault as {{ each.name }}_fault
     {%- endfor %}
 

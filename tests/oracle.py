@@ -26,6 +26,21 @@ def _slopes(function, point):
     return np.array([function(step).imag * 1e30 for step in steps])
 
 
+def pairs(values, epsilon):
+    """Values that are already pairs, with a row for each unit, stay as they are."""
+    x = np.asarray(values, float)
+    return x.T if x.ndim == 2 else np.stack([x, transform(x, epsilon)])
+
+
+def adjusted(values, history, strata, epsilon):
+    """Each unit's pair, less what least squares on its history predicts within its stratum."""
+    own, before = (pairs(each, epsilon).T for each in (values, history))
+    for stratum in set(strata):
+        members = [each == stratum for each in strata]
+        before[members] -= before[members].mean(axis=0)
+    return own - before @ np.linalg.lstsq(before, own, rcond=None)[0]
+
+
 def compare(strata, epsilon, rest=(), traffic=1.0, calendar=None, enrolled=None):
     """`strata` is a list of (control values, treatment values, values of any other arms).
 
@@ -33,17 +48,13 @@ def compare(strata, epsilon, rest=(), traffic=1.0, calendar=None, enrolled=None)
     may hold more units, after the others. `enrolled` also counts strata that are not compared.
     """
 
-    def pairs(values):
-        x = np.asarray(values, float)
-        return np.stack([x, transform(x, epsilon)])
-
     def shares(samples):
         sizes = np.array([sum(map(len, stratum)) for stratum in samples])
         return sizes / sizes.sum()
 
     calendar = calendar or strata
     n = enrolled or sum(len(arm) for stratum in calendar for arm in stratum)
-    rest_total, n_all = pairs(rest).sum(axis=1), n + len(rest)
+    rest_total, n_all = pairs(rest, epsilon).sum(axis=1), n + len(rest)
 
     def indices(means):
         control, treatment, level = means[:2], means[2:4], means[4:]
@@ -65,14 +76,16 @@ def compare(strata, epsilon, rest=(), traffic=1.0, calendar=None, enrolled=None)
     def moments(samples):
         means = sum(
             np.concatenate(
-                [w * pairs(values).mean(axis=1) for w, values in zip(*each, strict=True)]
+                [w * pairs(values, epsilon).mean(axis=1) for w, values in zip(*each, strict=True)]
             )
             for each in zip(weights, samples, strict=True)
         )
         slopes, variance = _slopes(delta, means).reshape(3, 2), 0
         for weight, sample, sized in zip(weights, samples, actual, strict=True):
             # What each unit adds to the estimate's error.
-            pulls = [slope @ pairs(values) for slope, values in zip(slopes, sample, strict=True)]
+            pulls = [
+                slope @ pairs(values, epsilon) for slope, values in zip(slopes, sample, strict=True)
+            ]
             control, treatment, level = (
                 w * (pull - pull.mean()) / np.sqrt(len(pull) * len(size))
                 for w, pull, size in zip(weight, pulls, sized, strict=True)

@@ -23,10 +23,11 @@ class Run:
     ramps: list
     assigned_from: int
     traffic: float
+    first_start: int
     log: list = field(default_factory=list)
 
     def entries(self):
-        """Each analysed unit's stratum, arm and entry day."""
+        """Each analysed unit's stratum, arm and first day of assignment."""
         rows = defaultdict(list)
         for unit, *row in sorted(self.log, key=lambda row: row[1:3]):
             if self.assigned_from <= row[0] <= self.end:
@@ -39,14 +40,14 @@ class Run:
             switches = [row[0] for row in own if row[2] != variant]
             if min(switches, default=np.inf) >= min(self.ramps, default=np.inf):
                 phase = sum(ramp <= on for ramp in self.ramps)
-                found[unit] = (segment, phase), self.arms.index(variant), max(on, self.start)
+                found[unit] = (segment, phase), self.arms.index(variant), on
         return found
 
 
 def random_project(company, seed, experiments=8):
     """Returns each unit's value on each day, the units in `units`, and the runs."""
     random = np.random.default_rng(seed)
-    days = range(-9, LAST_DAY + 3)
+    days = range(-20, LAST_DAY + 3)
     appetite = random.gamma(1, 1, (UNITS + 40, 1))
     active = random.random((len(appetite), len(days))) < 0.35
     amounts = active * (0.5 + appetite * random.lognormal(0, 0.5, active.shape))
@@ -66,15 +67,16 @@ def random_project(company, seed, experiments=8):
     for number in range(experiments):
         start, end = int(random.integers(8, 18)), LAST_DAY - int(random.integers(3))
         restarted = number % 4 == 1
-        declared = start - 12 if number % 4 == 2 else None
+        declared = number % 4 == 2
         run = Run(
             f"e{number}",
             start,
             end,
             ARMS[: random.integers(2, 4)],
             sorted(random.choice(range(start + 1, start + 6), random.integers(3), False).tolist()),
-            declared or (start - 3 if restarted else start - 7),
+            start - (12 if declared else 3 if restarted else 7),
             random.choice([1, 0.8]),
+            -5 if restarted else start,
         )
         shared = {"traffic": run.traffic, "assigned_from": None}
         company.experiment(
@@ -82,7 +84,7 @@ def random_project(company, seed, experiments=8):
             dict.fromkeys(run.arms, 1),
             start_date=day(start),
             end_date=day(end),
-            **shared | {"assigned_from": declared and day(declared)},
+            **shared | {"assigned_from": day(run.assigned_from) if declared else None},
         )
         if restarted:
             company.experiment(run.name, {}, start_date=day(-5), end_date=day(start - 4), **shared)

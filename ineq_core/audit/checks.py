@@ -10,6 +10,7 @@ import pandas as pd
 from ineq_core.audit import sample_ratio
 from ineq_core.audit.experiment import ALL
 from ineq_core.audit.faults import SourceDays, metric_faults
+from ineq_core.audit.history import prior_balance
 from ineq_core.audit.strata import Design, describe
 from ineq_core.audit.totals import Totals
 from ineq_core.config import Project, Thresholds
@@ -39,6 +40,7 @@ def rules(thresholds: Thresholds) -> list[Rule]:
         Rule("undeclared_variants", "warning"),
         Rule("early_assignments", "warning"),
         Rule("entry_balance", "warning", thresholds.entry_balance_p, None),
+        Rule("prior_balance", "warning", thresholds.prior_balance_p, None),
         Rule("null_ids", "warning"),
         Rule("invalid_values", "warning"),
         Rule("assignments", "source", 1, None),
@@ -77,7 +79,9 @@ def run_checks(totals: Totals, project: Project, validate: Validator) -> pd.Data
         else:
             severity[outcome] = rule.severity
     severity[checks["observed"].isna()] = "error"
-    p_value = checks["observed"].where(checks["check_name"].isin(("sample_ratio", "entry_balance")))
+    p_value = checks["observed"].where(
+        checks["check_name"].isin(("sample_ratio", "entry_balance", "prior_balance"))
+    )
     unconfirmed = [n for n, d in enumerate(totals.designs) if not d.experiment.weights_confirmed]
     untested = checks["experiment_no"].isin(unconfirmed) & checks["check_name"].eq("sample_ratio")
     untested &= severity.ne("error")
@@ -109,6 +113,7 @@ Measured = Iterator[tuple[str, str, float, str]]
 
 def _measure(totals: Totals, project: Project) -> pd.DataFrame:
     days, faults = SourceDays.of(totals), metric_faults(totals)
+    prior = prior_balance(totals).to_dict("index")
     windows = {project.window, *map(project.window_of, project.metrics)}
     invalid = (
         faults.drop_duplicates(["experiment_no", "metric"])
@@ -128,6 +133,8 @@ def _measure(totals: Totals, project: Project) -> pd.DataFrame:
         if design.slots:
             faults = invalid.get(experiment_no, [])
             yield _problems("invalid_values", faults, "{}", "All totals are usable.", separator=" ")
+        if experiment_no in prior:
+            yield _prior(**prior[experiment_no], thresholds=project.thresholds)
         if days:
             yield from _entry(design, "exposure" in windows)
             yield from _metrics(design, days, list(project.metrics))
@@ -205,6 +212,16 @@ def _entry(design: Design, from_exposure: bool) -> Measured:
                 "To count from exposure, log all arms at the same point."
             )
         yield ALL, "entry_balance", p_value, detail
+
+
+def _prior(metric: str, p_value: float, thresholds: Thresholds) -> tuple[str, str, float, str]:
+    detail = "The arms were alike before the start."
+    if p_value < thresholds.prior_balance_p:
+        detail = (
+            f"The arms differed in {metric} before the start, so no result is adjusted for "
+            "history. Check the bucketing, and whether the treatment began before start_date."
+        )
+    return ALL, "prior_balance", p_value, detail
 
 
 def _metrics(design: Design, days: SourceDays, metrics: list[str]) -> Measured:

@@ -14,6 +14,7 @@ ENROLMENT = {
     **dict.fromkeys(ARM, "int64"),
     "entry_day": "datetime64[s]",
     **dict.fromkeys(["n", "moved", "overridden"], "int64"),
+    "assigned_day": "datetime64[s]",
 }
 """The columns of sql/enrolment.sql."""
 
@@ -38,6 +39,7 @@ def with_enrolment(
             tables[each] = np.zeros((day.max() + 1, len(design.experiment.variants)))
             tables[each][day[own], arm[own]] = n[own]
         found = {
+            "first_assigned": pd.Timestamp(columns["assigned_day"][rows].min()).date(),
             "units": int(n.sum()),
             "overridden_units": int(columns["overridden"][rows].sum()),
             "balance": _balance(design, tables, thresholds) if day.any() else None,

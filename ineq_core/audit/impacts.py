@@ -1,13 +1,15 @@
 """The numbers of the `impacts` view, for all comparisons at once. verdicts.py judges them."""
 
 from collections import defaultdict
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from ineq_core.audit.comparisons import COMPARISON, compared_strata, comparisons, scopes
+from ineq_core.audit.history import adjusted_sums
 from ineq_core.audit.obstacles import Figures, obstacles
-from ineq_core.audit.totals import ARM, Totals
+from ineq_core.audit.totals import ARM, CALENDAR_HISTORY, HISTORY_NAMES, OWN_HISTORY, Totals
 from ineq_core.config import Project, Series
 from ineq_core.errors import counted, listing
 from ineq_core.stats import contrast
@@ -25,7 +27,10 @@ def estimate(totals: Totals, project: Project) -> pd.DataFrame:
     for series in project.series:
         days = project.metrics[series.metric].days
         alike[days, days and project.window_of(series.metric)].append(series)
-    parts = [_estimate(totals, project, series, days) for (days, _), series in alike.items()]
+    adjusted = adjusted_sums(totals, project.thresholds)
+    parts = [
+        _estimate(totals, adjusted, project, series, days) for (days, _), series in alike.items()
+    ]
     order = {series: place for place, series in enumerate(project.series)}
     rows = pd.concat(parts).rename_axis("comparison").replace([np.inf, -np.inf], np.nan)
     places = [order[series] for series in map(Series, rows["metric"], rows["epsilon"])]
@@ -33,7 +38,11 @@ def estimate(totals: Totals, project: Project) -> pd.DataFrame:
 
 
 def _estimate(
-    totals: Totals, project: Project, series: list[Series], days: int | None
+    totals: Totals,
+    adjusted: pd.DataFrame | None,
+    project: Project,
+    series: list[Series],
+    days: int | None,
 ) -> pd.DataFrame:
     """The rows of series that count the same units, indexed by their comparison."""
     designs, units = totals.designs, totals.units
@@ -50,7 +59,11 @@ def _estimate(
     )
     rows["traffic"] = np.array([each.experiment.traffic for each in designs])[rows["experiment_no"]]
     rows = _with_rules(rows, totals, project, days)
-    figures = _figures(rows, strata[strata["usable"]], totals)
+    usable = strata[strata["usable"]]
+    figures = plain = _figures(rows, usable, totals)
+    if adjusted is not None:
+        figures = _figures(rows, usable, replace(totals, sums=adjusted))
+    figures = _with_history(figures, plain)
     rows = obstacles(rows, figures, totals, project.thresholds, days)
     return rows.set_index("comparison")
 
@@ -114,7 +127,8 @@ def _analysed(totals: Totals) -> pd.DataFrame:
 
 
 def _figures(rows: pd.DataFrame, usable: pd.DataFrame, totals: Totals) -> Figures:
-    keys, sums = [*_SERIES, "stratum"], totals.sums
+    keys = [*_SERIES, "stratum"]
+    sums = totals.sums.drop(columns=[*HISTORY_NAMES, *OWN_HISTORY, *CALENDAR_HISTORY])
     enrolled = totals.units.groupby(ARM[:2], as_index=False).agg(enrolled=("n", "sum"))
     paired = (
         rows[[*COMPARISON, "metric", "epsilon"]]
@@ -133,7 +147,7 @@ def _figures(rows: pd.DataFrame, usable: pd.DataFrame, totals: Totals) -> Figure
         )
         for units, naming in (("units", "{}"), ("enrolled", "calendar_{}"))
     )
-    cross = CrossSums(*(paired[f"{name}_c"].to_numpy(float) for name in CROSS_NAMES))
+    cross = CrossSums.from_columns(paired, [f"{name}_c" for name in CROSS_NAMES])
     some = rows.iloc[estimable]
     epsilon, arms = some["epsilon"].to_numpy(float), (strata.control, strata.treatment)
     sizes = {
@@ -146,6 +160,27 @@ def _figures(rows: pd.DataFrame, usable: pd.DataFrame, totals: Totals) -> Figure
         sitewide = _sitewide(contrast.rollout(strata, epsilon, _site(some, calendar, cross)))
     tables = (pd.DataFrame(each, estimable) for each in (sizes, means, index, sitewide))
     return Figures(*(table.reindex(rows.index) for table in tables))
+
+
+def _with_history(adjusted: Figures, plain: Figures) -> Figures:
+    """The adjusted figures, unless they are impossible, as they can be with few active units."""
+    indices = adjusted.within[["atkinson_control", "atkinson_treatment"]]
+    means = adjusted.means[["mean_control", "mean_treatment"]]
+    possible = (indices.ge(0) & indices.le(1)).all(axis=1) & means.gt(0).all(axis=1)
+    figures = Figures(*(a.where(possible, b, axis=0) for a, b in zip(adjusted, plain, strict=True)))
+    within, before = figures.within, plain.within
+    # The shares of active units are not adjusted, so each part of delta takes its own share.
+    activity, among = before["delta_from_activity"].abs(), before["delta_among_active"].abs()
+    change = (within["delta"] - before["delta"]) * (activity / (activity + among)).fillna(0)
+    from_activity = before["delta_from_activity"] + change
+    ratio = ((before["std_error"] / within["std_error"]) ** 2).fillna(1)
+    within = within.assign(
+        delta_from_activity=from_activity,
+        delta_among_active=within["delta"] - from_activity,
+        variance_ratio=ratio.where(within["delta"].notna()),
+        unadjusted_delta=before["delta"],
+    )
+    return figures._replace(within=within)
 
 
 def _means(strata: contrast.Strata) -> dict[str, Floats]:

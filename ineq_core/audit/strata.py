@@ -6,7 +6,7 @@ from typing import NamedTuple, Self
 
 from pydantic import BaseModel
 
-from ineq_core.audit.experiment import ALL, MISSING, Experiment, declared_name, plain
+from ineq_core.audit.experiment import ALL, MISSING, Experiment, Window, declared_name, plain
 from ineq_core.config import WindowRule
 from ineq_core.errors import counted, listing
 
@@ -69,12 +69,23 @@ class Design(BaseModel, frozen=True):
     """Those that are analysed."""
     overridden_units: int = 0
     """Those that were in another arm before the start."""
+    first_assigned: date | None = None
+    """The day of its earliest assignment that counts."""
     balance: EntryBalance | None = None
     """None if nobody entered after the first day."""
 
     def rule(self, setting: WindowRule) -> WindowRule:
         """Counting from exposure compares like with like only if the arms entered alike."""
         return "calendar" if self.balance and self.balance.failure else setting
+
+    @property
+    def history_closes(self) -> Window:
+        """The days before which its units' histories end: at their assignment, or at the start.
+
+        For a restart, that of its first run: later days may hold the effect.
+        """
+        last = self.experiment.first_start or self.experiment.start
+        return Window(min(self.first_assigned or last, last), last)
 
     def counts_from_entry(self, setting: WindowRule) -> bool:
         """Whether any unit's days are not the window's."""

@@ -12,6 +12,11 @@ from ineq_core.stats.sums import CROSS_NAMES, SUM_NAMES
 
 ARM = ["experiment_no", "stratum", "arm"]
 CALENDAR_NAMES = [f"calendar_{name}" for name in SUM_NAMES]
+HISTORY_NAMES = [f"history_{name}" for name in SUM_NAMES]
+OWN_HISTORY = [f"history_{name}" for name in CROSS_NAMES]
+CALENDAR_HISTORY = [f"calendar_history_{name}" for name in CROSS_NAMES]
+SHAPE_NAMES = ["largest", "ones", "fractional", "y_over_x"]
+GROUP_NAMES = ["n", "active", "x", "xx", "h", "hh", "xh"]
 SITE_NAMES = ["n", "active", "x", "y", "faulty"]
 
 _KEY: dict[str, type] = {"experiment_no": int, "metric": str, "epsilon": float}
@@ -19,13 +24,23 @@ SUMS = (
     _KEY
     | {"stratum": int, "arm": int}
     | dict.fromkeys([*SUM_NAMES, *CALENDAR_NAMES, *CROSS_NAMES], float)
+    | dict.fromkeys([*HISTORY_NAMES, *OWN_HISTORY, *CALENDAR_HISTORY, *SHAPE_NAMES], float)
+)
+GROUPS = (
+    {"experiment_no": int, "metric": str, "attribute": str, "group_name": str}
+    | {"stratum": int, "arm": int}
+    | dict.fromkeys(GROUP_NAMES, float)
 )
 SERIES = (
     _KEY
     | dict.fromkeys(["negative", "invalid", "cap", "listed", "repeated"], float)
     | {f"site_{name}": float for name in SITE_NAMES}
-    | {"error": object}
+    | {"error": object, "group_error": object}
 )
+
+
+def empty(columns: dict[str, type]) -> pd.DataFrame:
+    return pd.DataFrame({name: pd.Series(dtype=kind) for name, kind in columns.items()})
 
 
 @dataclass(frozen=True)
@@ -42,7 +57,9 @@ class Totals:
 
     - the power sums of the units that count, each from the day on which it begins to
     - calendar_*: those of all the arm's units, over the whole window
-    - x_with_x and so on: see `stats.sums.CrossSums`
+    - history_*: those of the counted units' history; zeros where it is not used
+    - *_with_*: the `CrossSums` of the first with the calendar's, and of both with the history's
+    - largest; ones and fractional, the units whose x is 1 or no whole number; y_over_x, Σ y/x
     """
 
     series: pd.DataFrame
@@ -50,6 +67,7 @@ class Totals:
 
     - negative, invalid: the analysed units with such a total
     - error: why the metric's SQL failed; cap: the cap that was applied
+    - group_error: why the attributes could not be read
     - site_n, site_active, site_x, site_y, site_faulty: over `units` and the analysed units
     - listed, repeated: the units in `units` (missing without that source); those in it twice
     """
@@ -63,11 +81,15 @@ class Totals:
     conflicts: dict[str, int] = field(default_factory=dict)
     """For each attribute, the units whose rows in `units` disagree on it."""
 
+    groups: pd.DataFrame = field(default_factory=lambda: empty(GROUPS))
+    """The sums of each group's totals x and histories h, with the columns of GROUPS."""
+
     @classmethod
     def of_sums(cls, designs: list[Design], sums: pd.DataFrame, site: pd.DataFrame | None) -> Self:
         """From power sums of usable values, made elsewhere. Those of `site` have no arm.
 
         Unless `sums` has the calendar's too, all units are taken to have entered together.
+        Their history and the columns of SHAPE_NAMES are optional too.
         """
         if CALENDAR_NAMES[0] not in sums:
             cross = [
@@ -78,6 +100,12 @@ class Totals:
                 **{f"calendar_{name}": sums[name] for name in SUM_NAMES},
                 **dict(zip(CROSS_NAMES, cross, strict=True)),
             )
+        if HISTORY_NAMES[0] not in sums:
+            sums = sums.assign(**dict.fromkeys([*HISTORY_NAMES, *OWN_HISTORY], 0.0))
+        if CALENDAR_HISTORY[0] not in sums:
+            own = (sums[name] for name in OWN_HISTORY)
+            sums = sums.assign(**dict(zip(CALENDAR_HISTORY, own, strict=True)))
+        sums = sums.reindex(columns=list(SUMS)).reset_index(drop=True)
         series = sums[list(_KEY)].drop_duplicates()
         if site is not None:
             totals = site.set_index(list(_KEY)).add_prefix("site_")

@@ -23,10 +23,10 @@ IMPACT_COLUMNS = """
     sitewide_atkinson_control sitewide_atkinson_treatment sitewide_worth worth delta_from_activity
     delta_among_active active_share_control active_share_treatment equivalent_control
     equivalent_treatment lift lift_ci_low lift_ci_high lift_p_value share_moved cap alpha
-    window_rule
+    window_rule variance_ratio
 """.split()  # noqa: SIM905
 """Those of the view that judging hands on. Any other column was only a means to them."""
-DECIDED = ["leading_scope", "users_lost", "driver", "position", "doubt"]
+DECIDED = ["leading_scope", "users_lost", "driver", "position", "doubt", "unadjusted_delta"]
 """Stored with each impact, so that nothing works them out again. The view leaves them out."""
 _TELLING = {"increase": 0, "decrease": 1, "no_evidence": 2, "not_audited": 3}
 

@@ -43,6 +43,7 @@ class Metric(Section):
     cap_percentile: float | None = Field(None, ge=1, lt=100)
     negative_as_zero: bool = False
     window: WindowRule | None = None
+    adjust: bool | None = None
     days: int | None = Field(None, ge=1, le=3660)
 
     @model_validator(mode="after")
@@ -73,6 +74,7 @@ class Thresholds(Section):
     min_group_units: int = Field(30, ge=2)
     sample_ratio_p: Share = 0.001
     entry_balance_p: Share = 0.001
+    prior_balance_p: Share = 0.001
     crossovers_warning: Share = 0.01
     crossovers_blocking: Share = 0.10
 
@@ -95,6 +97,8 @@ class Series(NamedTuple):
 class Project(Section):
     metrics: dict[str, Metric] = {}
     window: WindowRule = "exposure"
+    adjust: bool = True
+    history_days: int = Field(28, ge=1, le=3660)
     epsilon: Epsilons = [0.2]
     attributes: list[str] = []
     sources: SourceNames = SourceNames()
@@ -129,6 +133,10 @@ class Project(Section):
 
     def window_of(self, metric: str) -> WindowRule:
         return self.metrics[metric].window or self.window
+
+    def adjusts(self, metric: str) -> bool:
+        own = self.metrics[metric].adjust
+        return self.adjust if own is None else own
 
     @property
     def series(self) -> list[Series]:

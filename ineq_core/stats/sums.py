@@ -46,6 +46,22 @@ class PowerSums:
     def __add__(self, other: Self) -> Self:
         return type(self)(*(getattr(self, name) + getattr(other, name) for name in SUM_NAMES))
 
+    @property
+    def means(self) -> Floats:
+        """Of x and y, along a new last axis. A set of no units has zeros."""
+        return np.stack([self.x, self.y], axis=-1) / np.maximum(self.n, 1)[..., None]
+
+    @property
+    def centred(self) -> Floats:
+        """The sums of squares and products about the means, as 2 × 2 matrices."""
+        raw = np.stack([self.xx, self.xy, self.xy, self.yy], axis=-1).reshape(-1, 2, 2)
+        return raw - np.einsum("n,ni,nj->nij", self.n, self.means, self.means)
+
+    def with_moments(self, means: Floats, centred: Floats) -> Self:
+        raw = centred + np.einsum("n,ni,nj->nij", self.n, means, means)
+        x, y = self.n * means.T
+        return type(self)(self.n, self.active, x, y, raw[:, 0, 0], raw[:, 1, 1], raw[:, 0, 1])
+
     def variance_of(self, a: Floats | float, b: Floats | float) -> Floats:
         """The population variance of a·x + b·y."""
         square = (a * a * self.xx + b * b * self.yy) / self.n
@@ -62,9 +78,17 @@ class CrossSums(NamedTuple):
     y_with_x: Floats
     y_with_y: Floats
 
+    @classmethod
+    def from_columns(cls, table: Any, names: list[str]) -> Self:
+        return cls(*(np.asarray(table[name], dtype=float) for name in names))
+
+    @property
+    def matrix(self) -> Floats:
+        return np.stack(self, axis=-1).reshape(-1, 2, 2)
+
     def of(self, first: Floats, second: Floats) -> Floats:
         """The same for a linear combination of each pair, given by its two slopes."""
-        return np.einsum("in,ijn,jn->n", first, np.reshape(self, (2, 2, -1)), second)
+        return np.einsum("in,nij,jn->n", first, self.matrix, second)
 
 
 SUM_NAMES = [field.name for field in fields(PowerSums)]

@@ -24,7 +24,8 @@ _COMPARISONS = """
     with evidence as (
         select
             experiment, segment, variant, metric, epsilon, cap,
-            delta, verdict, reason, sitewide_verdict,
+            delta, coalesce(unadjusted_delta, delta) as unadjusted_delta,
+            verdict, reason, sitewide_verdict,
             verdict in :flags or sitewide_verdict in :flags as flagged,
             least(p_value, sitewide_p_value) as p_value
         from impact_results

@@ -2,20 +2,26 @@
 
 import logging
 from collections import defaultdict
-from datetime import date
+from collections.abc import Collection
+from contextlib import suppress
+from datetime import date, timedelta
 from itertools import chain
 
 from ineq_core.audit.enrolment import by_arm
+from ineq_core.audit.model import JOINED
 from ineq_core.audit.strata import Design
-from ineq_core.audit.totals import Totals
+from ineq_core.audit.totals import ARM, Totals
 from ineq_core.errors import counted
 from ineq_core.warehouse import batch_sums
-from ineq_core.warehouse.batch_sums import BatchSums, SiteSize
-from ineq_core.warehouse.engine import BadData
-from ineq_core.warehouse.entries import Entries, Part
+from ineq_core.warehouse.batch_sums import GROUP_SUMS, BatchSums, GroupRows, SiteSize
+from ineq_core.warehouse.engine import BadData, Fetched
+from ineq_core.warehouse.entries import Entries
 from ineq_core.warehouse.entry_values import Batch, EntryValues, Start, batches
+from ineq_core.warehouse.group_cells import Pack, packs
+from ineq_core.warehouse.grouping import with_groups
 from ineq_core.warehouse.isolation import isolating
 from ineq_core.warehouse.source_health import attribute_conflicts, source_days
+from ineq_core.warehouse.sources import Attribute
 from ineq_core.warehouse.templates import Sql, union
 
 progress = logging.getLogger("ineq.progress")
@@ -32,7 +38,7 @@ def aggregate(entries: Entries, designs: list[Design]) -> Totals:
 
     progress.info("Summing %s", counted(len(sources.metrics), "metric"))
     found = engine.side_by_side(lambda last: _Ending(entries, endings[last], last).sum(), endings)
-    sums, series = batch_sums.combine(list(chain(*found)), units)
+    sums, series, groups = batch_sums.combine(list(chain(*found)), units)
     repeated = series["repeated"].gt(0).any()
     return Totals(
         designs,
@@ -42,6 +48,7 @@ def aggregate(entries: Entries, designs: list[Design]) -> Totals:
         enrolment,
         source_days(engine, sources, windows),
         attribute_conflicts(engine, sources, windows) if repeated else {},
+        groups,
     )
 
 
@@ -49,14 +56,18 @@ class _Ending:
     """The experiments whose windows end on one day, and so share their unit values."""
 
     def __init__(self, entries: Entries, designs: dict[int, Design], last: date) -> None:
-        self.engine, self.sources = engine, sources = entries.engine, entries.sources
+        self.engine, self.sources = entries.engine, entries.sources
         self.designs, self.last, self.parts = designs, last, entries.parts(designs)
         self.site_units: list[Sql] = []
-        self.site_size = None
-        if sources.units:
-            self.site_units = engine.side_by_side(self._list_site, self.parts)
-            [size] = engine.fetch("site_size", site_units=union(self.site_units)).rows
-            self.site_size = SiteSize(*size)
+        self.site_size: SiteSize | None = None
+        self.group_error: str | None = None
+        self.described, self.packs = [part.rows for part in self.parts], [Pack()]
+        if self.sources.units:
+            try:
+                self._read_units(self.sources.attributes)
+            except BadData as error:
+                self.group_error = str(error)
+                self._read_units([])
 
     def sum(self) -> list[BatchSums]:
         sums = [
@@ -67,39 +78,88 @@ class _Ending:
         self.engine.drop(*self.site_units)
         return sums
 
-    def _list_site(self, part: Part) -> Sql:
-        closes = next(iter(self.designs.values())).experiment.window.closes
-        return self.engine.keep(
-            "site_units", units=self.sources.units, closes=closes, share=part.share
+    def _read_units(self, attributes: list[Attribute]) -> None:
+        engine, closes = self.engine, self.last + timedelta(1)
+        shared = {"sources": self.sources, "attributes": attributes, "closes": closes}
+        self.site_units = engine.side_by_side(
+            lambda part: engine.keep("unit_attributes", share=part.share, **shared), self.parts
         )
+        [size] = engine.fetch("site_size", site_units=union(self.site_units)).rows
+        self.site_size = SiteSize(*size)
+        self.described = [
+            engine.subquery("described", units=part.rows, unit_attributes=listed, **shared)
+            for part, listed in zip(self.parts, self.site_units, strict=True)
+        ]
+        everyone, joined = union(self.described), self.sources.has_joined_on
+        self.packs = packs(engine, everyone, list(self.designs), attributes, joined)
 
     def _sum_batch(self, batch: Batch) -> BatchSums:
+        if batch[0][0].metric.adjust:
+            # A bad row in the days before the experiments costs the adjustment only.
+            with suppress(BadData):
+                return self._sum(batch, self.engine.project.history_days)
+        return self._sum(batch, history_days=0)
+
+    def _sum(self, batch: Batch, history_days: int) -> BatchSums:
         engine, window = self.engine, batch[0][0].metric.window
-        starts = {
-            number: Start(design.experiment.start, design.counts_from_entry(window))
-            for number, design in self.designs.items()
-        }
+        starts = {no: Start.of(each, window, history_days) for no, each in self.designs.items()}
         values = EntryValues(engine, self.sources, self.parts, starts, self.last, batch, site=True)
-        arms, site = [], []
+        arms: list[Fetched] = []
+        site: list[Fetched] = []
+        groups: list[GroupRows] = []
 
         def sum_part(number: int) -> None:
-            listed = self.site_units[number] if self.site_units else None
-            shared = {"series": values.series, "site_units": listed}
-            rows = values.of_part(number)
-            arms.append(
-                engine.fetch("power_sums", entry_values=rows, calendar=values.calendar, **shared)
-            )
-            if listed:
-                everyone = values.over_calendar[number]
-                site.append(
-                    engine.fetch(
-                        "site_sums", unit_values=everyone, experiments=values.experiments, **shared
-                    )
+            for pack in self.packs:
+                cells = self._cells(values, number, pack)
+                if pack is self.packs[0]:
+                    arms.append(self._rolled_up(cells, "listed"))
+                for title, each in pack.items():
+                    rows = self._rolled_up(cells, f"{each.column}_group", GROUP_SUMS.values())
+                    groups.append(GroupRows(title, each, rows))
+                engine.drop(cells)
+            if self.site_units:
+                rows = engine.fetch(
+                    "site_sums",
+                    unit_values=values.over_calendar[number],
+                    site_units=self.site_units[number],
+                    experiments=values.experiments,
+                    series=values.series,
+                    first_start=min(start.opens for start in starts.values()),
                 )
+                site.append(rows)
 
         engine.side_by_side(sum_part, range(len(self.parts)))
         values.drop()
-        return BatchSums(list(starts), values.series, self.site_size, arms, site, values.caps)
+        found = arms, site, groups, values.caps
+        return BatchSums(
+            list(starts), values.series, self.site_size, *found, group_error=self.group_error
+        )
+
+    def _cells(self, values: EntryValues, part: int, pack: Pack) -> Sql:
+        entries = self.described[part]
+        if looked_up := [each for each in pack.values() if each.column != JOINED]:
+            entries = with_groups(self.engine, entries, looked_up)
+        return self.engine.keep(
+            "power_sums",
+            entry_values=values.of_part(part, entries),
+            series=values.series,
+            site=bool(self.site_units),
+            groups=[f"{each.column}_group" for each in pack.values()],
+            calendar=values.calendar and pack is self.packs[0],
+            history=values.history,
+        )
+
+    def _rolled_up(self, cells: Sql, key: str, endings: Collection[str] | None = None) -> Fetched:
+        """All the sums, or those that end so."""
+        columns = list(self.engine.columns(f"select * from {cells.text}"))
+        sums = [
+            (name, "max" if ending == "largest" else "sum")
+            for name in columns[columns.index("n") :]
+            for ending in [name.rpartition("_")[2]]
+            if endings is None or ending in endings
+        ]
+        keys = [*ARM, "counted", key]
+        return self.engine.fetch("rolled_up", cells=cells, keys=keys, columns=sums)
 
     def _failed(self, batch: Batch, error: BadData) -> BatchSums:
         return BatchSums(list(self.designs), list(chain(*batch)), self.site_size, error=str(error))

@@ -8,17 +8,38 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from ineq_core.audit.totals import ARM, CALENDAR_NAMES, SERIES, SITE_NAMES, SUMS
+from ineq_core.audit.totals import (
+    ARM,
+    CALENDAR_HISTORY,
+    GROUPS,
+    OWN_HISTORY,
+    SERIES,
+    SITE_NAMES,
+    SUMS,
+)
 from ineq_core.stats.sums import CROSS_NAMES, SUM_NAMES, Floats
 from ineq_core.warehouse.engine import Fetched
+from ineq_core.warehouse.grouping import Grouping
 from ineq_core.warehouse.sources import SeriesColumn
 
 Columns = dict[str, np.ndarray]
+GROUP_SUMS = {name: name for name in ("n", "active", "x", "xx")} | {
+    "h": "hx",
+    "hh": "hxx",
+    "xh": "xhx",
+}
+"""The columns of `Totals.groups`, each with its ending in power_sums.sql."""
 
 
 class SiteSize(NamedTuple):
     listed: float
     repeated: float
+
+
+class GroupRows(NamedTuple):
+    title: str
+    grouping: Grouping
+    rows: Fetched
 
 
 @dataclass(frozen=True)
@@ -30,13 +51,15 @@ class BatchSums:
     """Rows of power_sums.sql."""
     site: Sequence[Fetched] = ()
     """Rows of site_sums.sql."""
+    groups: Sequence[GroupRows] = ()
     caps: pd.DataFrame | None = None
     error: str | None = None
     """Why there are no rows."""
+    group_error: str | None = None
 
 
 class WideRows:
-    """Fetched numbers, with NULL as 0."""
+    """Fetched numbers. NULL is 0, and so is a sum that was not taken."""
 
     def __init__(self, parts: Sequence[Fetched], series: list[SeriesColumn]) -> None:
         self._places = {name: place for place, name in enumerate(parts[0].names)}
@@ -52,26 +75,33 @@ class WideRows:
 
     def __getitem__(self, name: str) -> Floats:
         """A column for each series."""
+        if name != "n" and not self.has(name):
+            return np.zeros((len(self._rows), len(self._series)))
         places = [self._places[name if name == "n" else f"{s.name}_{name}"] for s in self._series]
         return self._rows[:, places]
 
 
-def combine(batches: list[BatchSums], units: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """The `sums` and `series` of `Totals`."""
-    sums, series = [], []
+def combine(batches: list[BatchSums], units: pd.DataFrame) -> list[pd.DataFrame]:
+    """The `sums`, `series` and `groups` of `Totals`."""
+    sums, series, groups = [], [], []
     for batch in batches:
         arms = WideRows(batch.arms or [_only_counts(batch, units)], batch.series)
         sums.append(_sums(arms, batch))
         series.append(_series(arms, batch))
-    return _frame(sums, SUMS), _frame(series, SERIES)
+        groups += [_groups(each, batch) for each in batch.groups]
+    # A metric's epsilons may be in several batches, each with the same sums by group.
+    by_group = _frame(groups, GROUPS | {"epsilon": float})
+    first = by_group["epsilon"] == by_group.groupby("metric")["epsilon"].transform("min")
+    keys = list(GROUPS)[:6]
+    by_group = by_group[first].drop(columns="epsilon").groupby(keys, as_index=False).sum()
+    return [_frame(sums, SUMS), _frame(series, SERIES), by_group]
 
 
 def _only_counts(batch: BatchSums, units: pd.DataFrame) -> Fetched:
     """What a metric whose SQL failed still has."""
     analysed = units[units["experiment_no"].isin(batch.experiment_nos) & units["arm"].ge(0)]
-    sums = [f"{s.name}_{name}" for s in batch.series for name in (*SUM_NAMES, "faulty", "negative")]
-    rows = [(*row, 1, 1, *[0] * len(sums)) for row in analysed[[*ARM, "n"]].to_numpy()]
-    return Fetched([*ARM, "n", "counted", "listed", *sums], rows)
+    rows = [(*row, 1, 1) for row in analysed[[*ARM, "n"]].to_numpy()]
+    return Fetched([*ARM, "n", "counted", "listed"], rows)
 
 
 def _calendar(arms: WideRows, name: str) -> Floats:
@@ -87,13 +117,32 @@ def _sums(arms: WideRows, batch: BatchSums) -> Columns:
         return _added(values, group.ravel(), len(keys))
 
     sums = {name: total(arms[name] * counted) for name in SUM_NAMES}
-    for name, calendar_name in zip(SUM_NAMES, CALENDAR_NAMES, strict=True):
-        sums[calendar_name] = total(_calendar(arms, name))
-    for name, (own, other) in zip(CROSS_NAMES, product("xy", "xy"), strict=True):
-        products = arms[f"{own}c{other}" if arms.has("xcx") else min(own + other, other + own)]
-        mean = total(_calendar(arms, other) * counted) / np.maximum(sums["n"], 1)
-        sums[name] = total(products * counted) - sums[own] * mean
+    sums |= {f"calendar_{name}": total(_calendar(arms, name)) for name in SUM_NAMES}
+    sums |= {f"history_{name}": total(arms[f"h{name}"] * counted) for name in SUM_NAMES}
+    sums["history_n"] = sums["n"]
+    calendar = "c" if arms.has("cx") else ""
+    pairs = {("", calendar): CROSS_NAMES, ("", "h"): OWN_HISTORY}
+    for (first, second), names in [*pairs.items(), ((calendar, "h"), CALENDAR_HISTORY)]:
+        for name, (a, b) in zip(names, product("xy", "xy"), strict=True):
+            one, other = first + a, second + b
+            column = min(one + other, other + one) if first == second else one + other
+            products, *parts = (total(arms[each] * counted) for each in (column, one, other))
+            sums[name] = products - parts[0] * parts[1] / np.maximum(sums["n"], 1)
+    for name in ("ones", "fractional", "y_over_x"):
+        sums[name] = total(arms[name.replace("_", "")] * counted)
+    sums["largest"] = np.zeros_like(sums["n"])
+    np.maximum.at(sums["largest"], group.ravel(), arms["largest"] * counted)
     return _long(dict(zip(ARM, keys.T, strict=True)), sums, batch)
+
+
+def _groups(found: GroupRows, batch: BatchSums) -> Columns:
+    rows, grouping = WideRows([found.rows], batch.series), found.grouping
+    keys: Columns = dict(zip(ARM, rows.key(*ARM).T, strict=True))
+    numbers = rows.key("experiment_no", f"{grouping.column}_group").tolist()
+    keys["group_name"] = np.array([grouping.of(no).name(group) for no, group in numbers], object)
+    keys["attribute"] = np.full(len(numbers), found.title, object)
+    sums = {name: rows[column] * rows.key("counted") for name, column in GROUP_SUMS.items()}
+    return _long(keys, sums, batch)
 
 
 def _series(arms: WideRows, batch: BatchSums) -> Columns:
@@ -113,7 +162,12 @@ def _series(arms: WideRows, batch: BatchSums) -> Columns:
         listed = size.listed if name == "n" else total(site, site[name]) if site else np.nan
         found[f"site_{name}"] = unlisted + listed
     caps = np.nan if batch.caps is None else batch.caps.loc[numbers].to_numpy()
-    shared = {"cap": caps, "error": np.array(batch.error, object), **size._asdict()}
+    shared = {
+        "cap": caps,
+        "error": np.array(batch.error, object),
+        "group_error": np.array(batch.group_error, object),
+        **size._asdict(),
+    }
     found |= {name: np.broadcast_to(value, shape) for name, value in shared.items()}
     return _long({"experiment_no": numbers}, found, batch)
 

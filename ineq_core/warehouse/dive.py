@@ -33,7 +33,7 @@ def sum_subjects(
         if not kept:
             return units
         return engine.subquery(
-            "dive/attributes", units=units, unit_attributes=kept, attributes=attributes
+            "described", units=units, unit_attributes=kept, attributes=attributes
         )
 
     if attributes:

@@ -9,11 +9,9 @@ import pandas as pd
 import pyarrow as pa
 
 from ineq_core.audit.dive.inputs import Subject
-from ineq_core.audit.experiment import Window
 from ineq_core.warehouse.entries import Entries
 from ineq_core.warehouse.entry_values import Batch, EntryValues, Start, batches
 from ineq_core.warehouse.templates import Sql
-from ineq_core.warehouse.unit_values import facts_of
 
 _SUBJECTS = pa.schema(
     dict.fromkeys(["subject", "experiment_no"], pa.int32())
@@ -32,7 +30,7 @@ def dive_batches(
         titles = dict.fromkeys(subject.metric for subject in some.values())
         # The caps are those that the audit applied, and y is taken at each subject's epsilon.
         metrics = (
-            replace(metric, epsilons=metric.epsilons[-1:], cap=None, own_caps=True)
+            replace(metric, epsilons=metric.epsilons[-1:], cap=None, own_caps=True, adjust=True)
             for metric in map(entries.sources.metrics.__getitem__, titles)
         )
         for batch in batches(metrics):
@@ -50,13 +48,12 @@ def keep_units(
     engine, sources, first = entries.engine, entries.sources, next(iter(subjects.values()))
     names = {series.metric.title: series.name for [series] in batch}
     rule = batch[0][0].metric.window
-    starts, before, rows = {}, {}, []
+    starts, rows = {}, []
     caps: dict[str, dict[int, float | None]] = defaultdict(dict)
     for number, subject in subjects.items():
         experiment_no, name = experiment_of[number], names[subject.metric]
-        starts[experiment_no] = Start(subject.window.first, subject.design.counts_from_entry(rule))
+        starts[experiment_no] = Start.of(subject.design, rule, subject.days_before)
         caps[name][experiment_no] = subject.cap
-        before[experiment_no] = subject.before
         rows.append((number, experiment_no, name, subject.epsilon))
     values = EntryValues(
         engine,
@@ -67,24 +64,9 @@ def keep_units(
         batch,
         caps=pd.DataFrame(caps),
     )
-    metrics = [series.metric for series in values.series]
-    periods = {
-        "experiment_no": pa.array(list(before), pa.int32()),
-        "first_day": [window.first for window in before.values()],
-        "last_day": [window.last for window in before.values()],
-    }
-    all_days = Window(min(periods["first_day"]), max(periods["last_day"]))
-    earlier = engine.subquery(
-        "history",
-        facts=facts_of(engine, sources, metrics, all_days),
-        entries=entries.analysed(starts),
-        periods=engine.load("periods", pa.table(periods)),
-        metrics=metrics,
-    )
     units = engine.keep(
         "dive/units",
         entry_values=values.rows(),
-        earlier=earlier,
         subjects=engine.load("subjects", pa.table(list(zip(*rows, strict=True)), schema=_SUBJECTS)),
         series=values.series,
     )

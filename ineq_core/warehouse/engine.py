@@ -95,6 +95,10 @@ class Engine(ABC):
         """A file of `sql/`, to stand in another."""
         return nested(render(name, **parameters))
 
+    def computed_once(self, subquery: Sql) -> Sql:
+        """For one whose columns are costly, and each used many times."""
+        return subquery
+
     def fetch(self, name: str, /, **parameters: object) -> Fetched:
         """Runs a file of `sql/` and returns its rows."""
         with self._statement(name, parameters) as sql:

@@ -22,6 +22,9 @@ _SLOTS = pa.schema(
 )
 
 
+_COMBINED = {"n": "sum", "moved": "sum", "overridden": "sum", "assigned_day": "min"}
+
+
 class Part(NamedTuple):
     """The rows of one share of the units. Sums over the parts add up."""
 
@@ -55,7 +58,7 @@ class Entries:
             lambda table: self.engine.fetch("enrolment", entries=table).rows, self.tables
         )
         rows = pd.DataFrame([row for part in counts for row in part], columns=list(ENROLMENT))
-        return rows.astype(ENROLMENT).groupby(list(ENROLMENT)[:4], as_index=False).sum()
+        return rows.astype(ENROLMENT).groupby(list(ENROLMENT)[:4], as_index=False).agg(_COMBINED)
 
 
 def enter(

@@ -1,16 +1,18 @@
 """Joins entries to unit values: each analysed unit's totals, by its experiment's rule."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from datetime import date, timedelta
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
 from ineq_core.audit.experiment import Window
+from ineq_core.audit.strata import Design
+from ineq_core.config import WindowRule
 from ineq_core.stats.sums import powered
 from ineq_core.warehouse.engine import Engine
 from ineq_core.warehouse.entries import Part
@@ -18,8 +20,8 @@ from ineq_core.warehouse.sources import MetricColumn, SeriesColumn, Sources
 from ineq_core.warehouse.templates import Sql, union
 from ineq_core.warehouse.unit_values import keep_unit_values
 
-# This keeps a row within Postgres's 1,664 columns: power_sums.sql has 19 for each series.
-MAX_SERIES = 60
+# This keeps a row within Postgres's 8 kB: power_sums.sql has 37 columns for each series.
+MAX_SERIES = 24
 
 Batch = list[list[SeriesColumn]]
 """The series of each of some metrics, which share their statements."""
@@ -30,13 +32,25 @@ class Start(NamedTuple):
 
     opens: date
     from_entry: bool
+    history_closes: Window | None = None
+    history_days: int = 0
+
+    @classmethod
+    def of(cls, design: Design, window: WindowRule, history_days: int) -> Self:
+        start, from_entry = design.experiment.start, design.counts_from_entry(window)
+        return cls(start, from_entry, design.history_closes if history_days else None, history_days)
+
+    @property
+    def history_bounds(self) -> set[date]:
+        closes = self.history_closes.dates if self.history_closes else []
+        return {*closes, *(day - timedelta(self.history_days) for day in closes)}
 
 
 def batches(metrics: Iterable[MetricColumn]) -> Iterator[Batch]:
-    """Metrics share a batch if they count the same days and are capped in the same way."""
+    """Metrics share a batch if they count the same days, and are capped and adjusted alike."""
     alike: dict[object, list[SeriesColumn]] = defaultdict(list)
     for metric in metrics:
-        alike[metric.window, metric.settings.days, metric.own_caps] += metric.series
+        alike[metric.window, metric.settings.days, metric.own_caps, metric.adjust] += metric.series
     for series in alike.values():
         for first in range(0, len(series), MAX_SERIES):
             by_metric = defaultdict(list)
@@ -64,28 +78,36 @@ class EntryValues:
 
         `caps` has a row for each experiment and a column for each series, in place of percentiles.
         """
-        self._engine, self._parts, self._starts = engine, parts, starts
+        self._engine, self._starts = engine, starts
         self.series = [each for series in batch for each in series]
         days = self.series[0].metric.settings.days
         self._last_entry = last - timedelta((days or 1) - 1)
         late = any(start.from_entry for start in starts.values())
         opening = {start.opens for start in starts.values()}
         asked = Window(min(opening), last).dates if late else opening
+        bounds = {day for start in starts.values() for day in start.history_bounds}
 
-        def total(part: Part, first_days: int | None) -> Sql:
-            only = None if site else part.rows
-            options = {"share": part.share, "only": only}
-            return keep_unit_values(
-                engine, sources, self.series, asked, last, first_days=first_days, **options
+        def totals(asked: Collection[date], **options: Any) -> list[Sql]:
+            keep = partial(keep_unit_values, engine, sources, self.series, asked, last, **options)
+            return engine.side_by_side(
+                lambda part: keep(share=part.share, only=None if site else part.rows), parts
             )
 
-        self._own = engine.side_by_side(partial(total, first_days=days), parts)
-        self.over_calendar = self._own
-        """For each part, the unit values that run to the window's end."""
-        if site and days:
-            self.over_calendar = engine.side_by_side(partial(total, first_days=None), parts)
+        self.history = bool(bounds)
         self.calendar = site and bool(late or days)
         """Whether the rows have calendar totals apart from their own."""
+        self._own = totals(asked, first_days=days) if days else []
+        self.over_calendar = self._own
+        """For each part, the unit values that run to the window's end."""
+        if site or bounds or not days:
+            self.over_calendar = totals({*asked, *bounds}, history=self.history)
+        self._own = self._own or self.over_calendar
+        # Most histories end at the start, and what a unit has from there on is already at hand.
+        early = any(each.history_closes != (each.opens,) * 2 for each in starts.values())
+        self._after_history = "calendar" if self.calendar else "own"
+        if early or (not self.calendar and (late or days)):
+            self._after_history = "afterwards"
+        self._entries = [part.rows for part in parts]
         self._loaded: list[Sql] = []
         self._cap(pd.DataFrame() if caps is None else caps)
         if caps is None and self.series[0].metric.own_caps:
@@ -96,20 +118,23 @@ class EntryValues:
     def _names(self) -> list[str]:
         return [each.name for each in self.series]
 
-    def of_part(self, number: int) -> Sql:
-        """The subquery entry_values.sql."""
-        return self._engine.subquery(
+    def of_part(self, number: int, entries: Sql | None = None) -> Sql:
+        """The subquery entry_values.sql. `entries` are the part's, with further columns."""
+        rows = self._engine.subquery(
             "entry_values",
-            entries=self._parts[number].rows,
+            entries=entries or self._entries[number],
             experiments=self.experiments,
             unit_values=self._own[number],
-            calendar_values=self.over_calendar[number] if self.calendar else None,
+            calendar_values=self.over_calendar[number],
+            calendar=self.calendar,
+            after_history=self._after_history if self.history else None,
             series=self.series,
             last_entry=self._last_entry,
         )
+        return self._engine.computed_once(rows) if self.history else rows
 
     def rows(self) -> Sql:
-        return union(map(self.of_part, range(len(self._parts))))
+        return union(map(self.of_part, range(len(self._entries))))
 
     def drop(self) -> None:
         self._engine.drop(*{*self._own, *self.over_calendar, *self._loaded})
@@ -121,6 +146,11 @@ class EntryValues:
             "opens": [start.opens for start in self._starts.values()],
             "from_entry": [start.from_entry for start in self._starts.values()],
         }
+        if self.history:
+            closes = (start.history_closes for start in self._starts.values())
+            columns["history_closes"] = [each and each.last for each in closes]
+            days = [start.history_days for start in self._starts.values()]
+            columns["history_days"] = pa.array(days, pa.int32())
         for each in self.series:
             if each.metric.own_caps:
                 cap = self.caps[each.name].to_numpy()

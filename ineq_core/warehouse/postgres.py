@@ -83,6 +83,10 @@ class PostgresEngine(Engine):
                 _drop_unless_held(cursor, ", ".join(self._tables))
         self._connections[0].close()
 
+    def computed_once(self, subquery: Sql) -> Sql:
+        """Else the planner writes a column's expression out again wherever it is used."""
+        return Sql(f"{subquery.text.removesuffix(')')}offset 0)")
+
     def shares(self, id_kinds: set[Kind], count: int | None = None) -> list[Sql | None]:
         """Postgres's own parallel plans run no window function, and slow a large grouping."""
         count = self.workers if count is None else count

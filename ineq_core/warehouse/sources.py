@@ -43,6 +43,7 @@ class MetricColumn:
     settings: Metric
     epsilons: list[float]
     window: WindowRule
+    adjust: bool
     decimal: bool
     cap: float | None
     own_caps: bool
@@ -151,6 +152,10 @@ class Sources:
         return {table.kind("unit_id") for table in (*with_ids, *self._facts.values())}
 
     @property
+    def has_joined_on(self) -> bool:
+        return "units" in self._tables and bool(self._tables["units"].find("joined_on"))
+
+    @property
     def assigned_at_kind(self) -> Kind:
         return self._tables["assignments"].kind("assigned_at")
 
@@ -236,6 +241,7 @@ class Sources:
                     metric,
                     self._project.epsilons(title),
                     self._project.window_of(title),
+                    self._project.adjusts(title),
                     decimal=kind == "decimal",
                     cap=metric.cap,
                     own_caps=bool(metric.cap_percentile),

@@ -24,12 +24,14 @@ def keep_unit_values(
     last: date,
     *,
     first_days: int | None = None,
+    history: bool = False,
     share: Sql | None = None,
     only: Sql | None = None,
 ) -> Sql:
     """A table of unit_values.sql, with the totals from each `asked` day to `last`.
 
-    With `first_days`, a total covers only so many days. `only` has the ids of the wanted units.
+    With `first_days`, a total covers only so many days. With `history` the table also has the raw
+    totals, whose differences give it. `only` has the ids of the wanted units.
     """
     window = Window(min(asked), last)
     metrics = list({each.metric.name: each.metric for each in series}.values())
@@ -44,6 +46,7 @@ def keep_unit_values(
         series=series,
         eve=window.first - timedelta(1),
         first_days=first_days,
+        history=history,
         share=share,
         only=only,
     )

@@ -1,12 +1,13 @@
 -- The power sums of random buckets of units. Each shuffle fills the buckets anew.
-{% from "macros.sql" import power_sums %}
+{% from "macros.sql" import power_sums, faults %}
 select
     shuffles.shuffle,
     (entry_values.lot * shuffles.factor + shuffles.addend) % {{ prime }} % {{ buckets }} as bucket,
     count(*) as n
     {%- for each in series %},
 
-{{ power_sums(each.name, none) }}
+{{ power_sums(each.name, none) }},
+{{ faults(each.name) }}
     {%- endfor %}
 
 from {{ entry_values }} as entry_values

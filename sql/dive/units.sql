@@ -15,9 +15,7 @@ select
     during.arm,
     {{ of_subject("during", "x") }} as x,
     {{ of_subject("during", "fault") }} is not null as faulty,
-    {{ of_subject("earlier", "x") }} as earlier
+    {{ of_subject("during", "hx") }} as earlier
 from {{ entry_values }} as during
 join {{ subjects }} as subjects on subjects.experiment_no = during.experiment_no
-left join {{ earlier }} as earlier
-    on earlier.experiment_no = during.experiment_no and earlier.unit_id = during.unit_id
 where during.counted

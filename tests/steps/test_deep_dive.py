@@ -144,7 +144,8 @@ def test_every_number_matches_the_units(anywhere, stratified):
     impact = anywhere.impact("feed", variant="treatment")
 
     assert found.problem is None
-    assert found.notes == ["Totals are capped at 40, as in the audit."]
+    assert found.notes[1:] == ["Totals are capped at 40, as in the audit."]
+    assert "is adjusted for each unit's history" in found.notes[0]
     assert pair(result.units) == [len(arm) for arm in arms]
     assert pair(result.mean) == approx([mean(arm) for arm in arms])
     assert pair(result.atkinson) == approx([atkinson(arm, 0.3) for arm in arms])

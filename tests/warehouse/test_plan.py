@@ -15,18 +15,20 @@ from tests import oracle
 from tests.company import END, counts, day
 from tests.replay import LAST_DAY, random_project
 
+HISTORY_DAYS = 12
 SESSIONS = {"source": "activity", "value": "sessions"}
 METRICS = {
     "plain": SESSIONS | {"epsilon": [0.2, 0.7]},
     "Over the calendar": SESSIONS | {"window": "calendar"},
+    "unadjusted": SESSIONS | {"adjust": False},
     "capped": SESSIONS | {"cap": 6},
     "90th": SESSIONS | {"cap_percentile": 90},
-    "first week": SESSIONS | {"days": 7, "cap_percentile": 95},
+    "first week": SESSIONS | {"days": 7, "cap_percentile": 95, "adjust": False},
     "first-week": SESSIONS | {"days": 7, "window": "calendar"},
 }
 
 
-def expected_impact(run, facts, listed, row):
+def expected_impact(run, facts, listed, row, adjust=True):
     settings, entries = METRICS[row.metric], run.entries()
     length = settings.get("days")
 
@@ -34,13 +36,27 @@ def expected_impact(run, facts, listed, row):
         return sum(facts[number][unit] for number in range(first, last + 1))
 
     own = {}
-    for unit, (_, _, entry_day) in entries.items():
-        first = run.start if settings.get("window") else entry_day
+    for unit, (_, _, assigned) in entries.items():
+        first = run.start if settings.get("window") else max(assigned, run.start)
         if not length or first + length - 1 <= run.end:
             own[unit] = total(unit, first, first + length - 1 if length else run.end)
     cap = settings.get("cap", np.inf)
     if percentile := settings.get("cap_percentile"):
         cap = np.percentile([value for value in own.values() if value], percentile)
+
+    whole = {unit: min(total(unit, run.start), cap) for unit in {*listed, *entries}}
+    own, calendar_of = {unit: min(value, cap) for unit, value in own.items()}, whole
+    if adjust and settings.get("adjust", True):
+        ends = [min(entries[unit][2], run.first_start) for unit in own]
+        history = [
+            min(total(unit, end - HISTORY_DAYS, end - 1), cap)
+            for unit, end in zip(own, ends, strict=True)
+        ]
+        places = [entries[unit][0] for unit in own]
+        own, calendar_of = (
+            dict(zip(own, oracle.adjusted(values, history, places, row.epsilon), strict=True))
+            for values in ([*own.values()], [whole[unit] for unit in own])
+        )
 
     in_scope = [unit for unit in entries if row.segment in ("(all)", entries[unit][0][0])]
     order = [0, run.arms.index(row.variant)]
@@ -48,12 +64,12 @@ def expected_impact(run, facts, listed, row):
     for unit in sorted(in_scope, key=lambda unit: unit not in own):
         stratum, arm, _ = entries[unit]
         side = order.index(arm) if arm in order else 2
-        calendar[stratum][side].append(min(total(unit, run.start), cap))
+        calendar[stratum][side].append(calendar_of[unit])
         if unit in own:
-            strata[stratum][side].append(min(own[unit], cap))
+            strata[stratum][side].append(own[unit])
     usable = [key for key, arms in strata.items() if min(map(len, arms[:2])) >= 2]
     strata, calendar = ([each[key] for key in usable] for each in (strata, calendar))
-    rest = [min(total(unit, run.start), cap) for unit in {*listed, *entries} - {*in_scope}]
+    rest = [whole[unit] for unit in whole.keys() - in_scope]
     return (
         [sum(len(arms[side]) for arms in strata) for side in (0, 1)],
         oracle.compare(strata, row.epsilon),
@@ -64,10 +80,11 @@ def expected_impact(run, facts, listed, row):
 @pytest.mark.parametrize("seed", [1, 2, 3])
 def test_random_projects(anywhere, seed):
     facts, listed, runs = random_project(anywhere, seed)
-    anywhere.settings["metrics"] = METRICS
+    anywhere.settings |= {"metrics": METRICS, "history_days": HISTORY_DAYS}
     anywhere.settings["thresholds"] = {"min_group_units": 10}
     anywhere.audit(day(LAST_DAY))
 
+    unadjusted = {}
     for run in runs:
         rows = anywhere.view("impacts", experiment=run.name)
         assert len(rows) >= 7
@@ -77,6 +94,9 @@ def test_random_projects(anywhere, seed):
             assert row.window_rule == METRICS[row.metric].get("window", "exposure")
             for name, value in within.items():
                 assert getattr(row, name) == approx(value, rel=1e-9), (name, row)
+            plain = expected_impact(run, facts, listed, row, adjust=False)[1]
+            assert row.variance_ratio == approx((plain["std_error"] / row.std_error) ** 2)
+            unadjusted[row.experiment, row.segment, row.variant, row.metric, row.epsilon] = plain
             possible = 0 <= sitewide["atkinson_treatment"] <= 1
             for name in ("delta", "std_error", "atkinson_control"):
                 expected = approx(sitewide[name], rel=1e-9) if possible else None
@@ -87,9 +107,9 @@ def test_random_projects(anywhere, seed):
         dives = dive(workspace, runs[seed].name)
     assert {each.metric for each in dives} == set(METRICS)
     for each in dives:
-        keys = each.model_dump(include={"segment", "variant", "metric", "epsilon"})
-        stored = anywhere.impact(each.experiment, **keys)
-        assert each.analysis.delta.value == approx(stored.delta, rel=1e-9)
+        plain = unadjusted[each.experiment, each.segment, each.variant, each.metric, each.epsilon]
+        assert each.analysis.delta.value == approx(plain["delta"], rel=1e-9)
+        assert not any("have changed" in note for note in each.notes)
 
 
 def test_positive_totals_at_epsilon_1_and_above(anywhere):

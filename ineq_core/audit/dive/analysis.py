@@ -135,7 +135,7 @@ def _groupings(
     subject: Subject, rows: np.ndarray, share: np.ndarray, project: Project
 ) -> list[GroupSums]:
     """The attributes, then earlier activity."""
-    titles, days = dict.fromkeys(project.attributes), subject.before.days
+    titles, days = dict.fromkeys(project.attributes), subject.days_before
     dimensions = {n: Dimension(title, "attribute") for n, title in enumerate(titles, 1)}
     span = "day" if days == 1 else f"{days} days"
     dimensions[0] = Dimension(f"{subject.metric} in the {span} before", "before")
@@ -197,9 +197,14 @@ def _notes(
             f"The audit flagged a site-wide {comparison.sitewide_verdict}, which also counts the "
             "units outside the experiment. This dive looks only at those inside it."
         )
-    audited = comparison.delta or 0.0
+    audited = comparison.unadjusted_delta or 0.0
     if not math.isclose(analysis.delta.value, audited, rel_tol=1e-6, abs_tol=1e-9):
         notes.append(f"{_CHANGED}, which found a delta of {audited:+.4f}. Audit again to match.")
+    elif comparison.delta != comparison.unadjusted_delta:
+        notes.append(
+            f"The audit's delta, {comparison.delta:+.4f}, is adjusted for each unit's history. "
+            "These figures are not, so they differ a little and are less precise."
+        )
     if subject.cap:
         notes.append(f"Totals are capped at {subject.cap:,.6g}, as in the audit.")
     if analysis.top_1 is None:

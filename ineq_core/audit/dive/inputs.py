@@ -1,7 +1,7 @@
 """What a deep dive is asked for, and what leaves the warehouse for it."""
 
 from dataclasses import dataclass
-from datetime import date, datetime, timedelta
+from datetime import date, datetime
 from typing import NamedTuple
 
 import numpy as np
@@ -21,6 +21,7 @@ class Comparison(NamedTuple):
     segment: str
     variant: str
     delta: float | None
+    unadjusted_delta: float | None
     verdict: str
     reason: str | None
     sitewide_verdict: str
@@ -54,11 +55,8 @@ class Subject:
         return self.design.experiment.window
 
     @property
-    def before(self) -> Window:
-        """For a restart, before its first run: later days may hold the effect."""
-        first = self.design.experiment.first_start or self.window.first
-        days = min(self.window.days, MAX_DAYS_BEFORE)
-        return Window(first - timedelta(days), first - timedelta(1))
+    def days_before(self) -> int:
+        return min(self.window.days, MAX_DAYS_BEFORE)
 
 
 class SubjectSums(NamedTuple):
