@@ -15,8 +15,8 @@ from ineq_core.stats import budget
 
 GROUPS_SHARE = 2 / 9
 """The most that group tests take of a look: 0.01 of the default 0.05, after the checks."""
-_WEIGHTS = {"inequality": 1.0, "fairness": 0.5, "groups": 0.1}
-EVIDENCE = ["experiment_no", "test", "subject", "p_adjusted"]
+_WEIGHTS = {"inequality": 1.0, "fairness": 0.5, "groups": 0.1, "gate": 1.0}
+EVIDENCE = ["experiment_no", "kind", "metric", "subject", "test", "p_adjusted", "level"]
 
 
 class Past(NamedTuple):
@@ -129,40 +129,48 @@ class Budget:
 
     @property
     def evidence(self) -> pd.DataFrame:
-        """What this look has found by itself, for later days to carry. Only tests that queue
-        have a `subject`."""
+        """What this look has found by itself, for later days to carry."""
         return pd.concat(self._evidence, ignore_index=True)
 
     def adjust(self, tests: list[Tests]) -> list[Adjusted]:
         """Takes all the tests that can queue an experiment, at once."""
         table = pd.concat([each.table() for each in tests], keys=range(len(tests)))
-        rows = table.dropna(subset="p_value").reset_index(drop=True)
-        family = rows.groupby(["experiment_no", "subject"], sort=False).ngroup()
-        among = budget.simes(rows["p_value"], rows["weight"], family)
-        subjects = rows.groupby(family)[["experiment_no", "kind", "metric"]].first()
-        weights, owner = self._weights(subjects), subjects["experiment_no"]
-        steps = budget.holm(among.groupby(family).min(), weights, owner)
-        at_look = np.maximum(among * family.map(steps["factor"]), family.map(steps["adjusted"]))
-        alpha = rows["experiment_no"].map(self.alpha)
-        level = alpha * family.map(weights / weights.groupby(owner).transform("sum"))
-        adjusted = self._over_looks(rows, at_look * self.thresholds.alpha / alpha)
-        found = pd.DataFrame({"p_value": adjusted, "level": level})
-        found.index = table.index[table["p_value"].notna()]
+        found = self._shared(table, self.alpha)
         parts = (
             found.reindex(pd.MultiIndex.from_product([[number], each.p_value.index])).droplevel(0)
             for number, each in enumerate(tests)
         )
         return [Adjusted(part["p_value"], part["level"]) for part in parts]
 
-    def over_looks(self, tests: Tests) -> pd.Series:
-        """For tests that queue nothing, and so have an alpha of their own."""
-        rows = tests.table().dropna(subset="p_value").assign(subject=None)
-        own = rows["p_value"] / rows["experiment_no"].map(self.share)
-        return self._over_looks(rows, own).reindex(tests.p_value.index)
+    def apart(self, tests: Tests) -> pd.Series:
+        """For tests that queue nothing, and so share an alpha of their own."""
+        found = self._shared(tests.table(), self.share * self.thresholds.alpha)
+        return found["p_value"].reindex(tests.p_value.index)
 
-    def _over_looks(self, rows: pd.DataFrame, own: pd.Series) -> pd.Series:
+    def over_looks(self, tests: Tests) -> pd.Series:
+        """For such tests, if each has the whole of that alpha."""
+        rows = tests.table().dropna(subset="p_value")
+        share = rows["experiment_no"].map(self.share)
+        adjusted = self._over_looks(rows, rows["p_value"] / share, share * self.thresholds.alpha)
+        return adjusted.reindex(tests.p_value.index)
+
+    def _shared(self, table: pd.DataFrame, at_look: pd.Series) -> pd.DataFrame:
+        rows = table.dropna(subset="p_value").reset_index(drop=True)
+        family = rows.groupby(["experiment_no", "subject"], sort=False).ngroup()
+        among = budget.simes(rows["p_value"], rows["weight"], family)
+        subjects = rows.groupby(family)[["experiment_no", "kind", "metric"]].first()
+        weights, owner = self._weights(subjects), subjects["experiment_no"]
+        steps = budget.holm(among.groupby(family).min(), weights, owner)
+        own = np.maximum(among * family.map(steps["factor"]), family.map(steps["adjusted"]))
+        alpha = rows["experiment_no"].map(at_look)
+        level = alpha * family.map(weights / weights.groupby(owner).transform("sum"))
+        adjusted = self._over_looks(rows, own * self.thresholds.alpha / alpha, level)
+        found = pd.DataFrame({"p_value": adjusted, "level": level})
+        return found.set_axis(table.index[table["p_value"].notna()])
+
+    def _over_looks(self, rows: pd.DataFrame, own: pd.Series, level: pd.Series) -> pd.Series:
         """The last big look's result stands, for as long as today's numbers do not gainsay it."""
-        self._evidence.append(rows.assign(p_adjusted=own)[EVIDENCE])
+        self._evidence.append(rows.assign(p_adjusted=own, level=level)[EVIDENCE])
         if self._carried:
             keys = zip(rows["experiment_no"], rows["test"], strict=True)
             carried = np.array([self._carried.get(key, 1.0) for key in keys], float)
@@ -225,7 +233,8 @@ def may_have_shown(
         big = budget.last_big(today, first) or today
         return budget.look_share(big, False, first) / budget.look_share(today, False, first)
 
-    best = evidence.groupby(["experiment_no", "subject"])["p_adjusted"].min()
+    queuing = evidence[evidence["kind"].ne("gate")]
+    best = queuing.groupby(["experiment_no", "subject"])["p_adjusted"].min()
     nearest = best[best > thresholds.alpha].groupby("experiment_no").min()
     return [
         number

@@ -9,10 +9,17 @@ import pandas as pd
 from ineq_core.audit.comparisons import COMPARISON, compared_strata, comparisons, scopes
 from ineq_core.audit.history import adjusted_sums
 from ineq_core.audit.obstacles import Figures, obstacles
-from ineq_core.audit.totals import ARM, CALENDAR_HISTORY, HISTORY_NAMES, OWN_HISTORY, Totals
+from ineq_core.audit.totals import (
+    ARM,
+    CALENDAR_HISTORY,
+    HISTORY_NAMES,
+    OWN_HISTORY,
+    Totals,
+    of_own_metrics,
+)
 from ineq_core.config import Project, Series
 from ineq_core.errors import counted, listing
-from ineq_core.stats import contrast
+from ineq_core.stats import contrast, level
 from ineq_core.stats.sums import CROSS_NAMES, CrossSums, Floats, PowerSums
 
 _SERIES = ["experiment_no", "metric", "epsilon"]
@@ -31,6 +38,7 @@ def estimate(totals: Totals, project: Project) -> pd.DataFrame:
     parts = [
         _estimate(totals, adjusted, project, series, days) for (days, _), series in alike.items()
     ]
+    parts = [of_own_metrics(part, totals.designs) for part in parts]
     order = {series: place for place, series in enumerate(project.series)}
     rows = pd.concat(parts).rename_axis("comparison").replace([np.inf, -np.inf], np.nan)
     places = [order[series] for series in map(Series, rows["metric"], rows["epsilon"])]
@@ -156,7 +164,8 @@ def _figures(rows: pd.DataFrame, usable: pd.DataFrame, totals: Totals) -> Figure
     }
     with np.errstate(all="ignore"):
         means = _means(strata)
-        index = _index(strata, epsilon, means)
+        index = _index(strata, epsilon, means) | _net(strata, epsilon)
+        index |= _level(strata, epsilon, paired)
         sitewide = _sitewide(contrast.rollout(strata, epsilon, _site(some, calendar, cross)))
     tables = (pd.DataFrame(each, estimable) for each in (sizes, means, index, sitewide))
     return Figures(*(table.reindex(rows.index) for table in tables))
@@ -214,6 +223,29 @@ def _index(strata: contrast.Strata, epsilon: Floats, means: dict[str, Floats]) -
         "delta_from_activity": from_activity,
         "delta_among_active": index.delta - from_activity,
         **_inference(index, ""),
+    }
+
+
+def _net(strata: contrast.Strata, epsilon: Floats) -> dict[str, Floats]:
+    net = contrast.log_net_lift(strata, epsilon)
+    return {
+        "net_lift": np.expm1(net.delta),
+        "net_lift_ci_low": np.expm1(net.interval[0]),
+        "net_lift_ci_high": np.expm1(net.interval[1]),
+        "net_lift_p_value": net.p_value,
+    }
+
+
+def _level(strata: contrast.Strata, epsilon: Floats, paired: pd.DataFrame) -> dict[str, Floats]:
+    control, treatment = (
+        level.Shape(*(paired[name + arm].to_numpy(float) for name in level.Shape._fields))
+        for arm in ("_c", "_t")
+    )
+    found = level.from_level(strata, (control, treatment), epsilon)
+    return {
+        "delta_from_level": found.delta,
+        "p_beyond_level": found.p_beyond,
+        "is_count": found.is_count.astype(float),
     }
 
 

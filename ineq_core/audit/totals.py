@@ -43,6 +43,12 @@ def empty(columns: dict[str, type]) -> pd.DataFrame:
     return pd.DataFrame({name: pd.Series(dtype=kind) for name, kind in columns.items()})
 
 
+def of_own_metrics(rows: pd.DataFrame, designs: list[Design]) -> pd.DataFrame:
+    """Without the rows of metrics that `experiment_metrics` does not give their experiment."""
+    pairs = zip(rows["experiment_no"].tolist(), rows["metric"].tolist(), strict=True)
+    return rows[np.array([designs[number].experiment.has(name) for number, name in pairs], bool)]
+
+
 @dataclass(frozen=True)
 class Totals:
     """In every table, `experiment_no` is a position in `designs`."""

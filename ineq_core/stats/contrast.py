@@ -103,6 +103,24 @@ def inequality(strata: Strata, epsilon: Floats) -> Estimate:
         return _estimate(indices(strata.control, strata.treatment), indices(both, both))
 
 
+def log_net_lift(strata: Strata, epsilon: Floats) -> Estimate:
+    """The change in the logarithm of the equally distributed equivalent."""
+
+    def logarithm(arm: PowerSums, n: Floats) -> tuple[Floats, Floats]:
+        y = strata.means(arm)[1]
+        slope = np.stack([np.zeros_like(y), np.where(epsilon == 1, 1, 1 / ((1 - epsilon) * y))])
+        return np.log(atkinson.equivalent(y, epsilon)), strata.variance(arm, slope, n)
+
+    def logarithms(control: PowerSums, treatment: PowerSums) -> _Indices:
+        before = logarithm(control, strata.control.n)
+        after = logarithm(treatment, strata.treatment.n)
+        return before[0], after[0], before[1], after[1]
+
+    both = strata.control + strata.treatment
+    with np.errstate(all="ignore"):
+        return _estimate(logarithms(strata.control, strata.treatment), logarithms(both, both))
+
+
 def rollout(strata: Strata, epsilon: Floats, population: Population) -> Estimate:
     """The change in the site's index, with the effect carried over to its period as a ratio."""
     calendar, at = population.calendar, strata.comparison

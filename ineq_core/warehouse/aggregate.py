@@ -10,7 +10,7 @@ from itertools import chain
 from ineq_core.audit.enrolment import by_arm
 from ineq_core.audit.model import JOINED
 from ineq_core.audit.strata import Design
-from ineq_core.audit.totals import ARM, Totals
+from ineq_core.audit.totals import ARM, Totals, of_own_metrics
 from ineq_core.errors import counted
 from ineq_core.warehouse import batch_sums
 from ineq_core.warehouse.batch_sums import GROUP_SUMS, BatchSums, GroupRows, SiteSize
@@ -38,7 +38,9 @@ def aggregate(entries: Entries, designs: list[Design]) -> Totals:
 
     progress.info("Summing %s", counted(len(sources.metrics), "metric"))
     found = engine.side_by_side(lambda last: _Ending(entries, endings[last], last).sum(), endings)
-    sums, series, groups = batch_sums.combine(list(chain(*found)), units)
+    sums, series, groups = (
+        of_own_metrics(rows, designs) for rows in batch_sums.combine(list(chain(*found)), units)
+    )
     repeated = series["repeated"].gt(0).any()
     return Totals(
         designs,
