@@ -91,7 +91,8 @@ class Budget:
             ],
             dtype=float,
         )
-        self.alpha = self.share * (1 - budget.CHECKS_SHARE) * thresholds.alpha
+        checked = np.array([each.weights_confirmed for each in experiments], float)
+        self.alpha = self.share * (1 - budget.CHECKS_SHARE * checked) * thresholds.alpha
         """What the tests that queue an experiment may spend at this look."""
         self._carried = {
             (number, test): p_value
