@@ -2,7 +2,7 @@
 select
     experiment_no
     {%- for each in series %},
-    percentile_cont({{ each.metric.settings.cap_percentile / 100 }}) within group (order by {{ each.name }}_x) as {{ each.name }}_capx
+    percentile_cont({{ each.metric.settings.cap_percentile / 100 }}) within group (order by {{ each.name }}_x) as {{ each.name }}_cap
     {%- endfor %}
 
 from {{ entry_values }} as entry_values

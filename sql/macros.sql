@@ -1,3 +1,13 @@
+{# The x of a total: NULL unless it is positive and usable, and at most the cap. #}
+{% macro usable(total, metric, cap) %}
+case when {{ total }} between {{ 1 / metric.ceiling }} and {{ metric.ceiling }} then {% if cap %}least({{ total }}, {{ cap }}){% else %}{{ total }}{% endif %} end
+{%- endmacro %}
+
+{# Why a total cannot be used, if so. NaN is above every number on all engines. #}
+{% macro fault(total, metric) %}
+case when abs({{ total }}) > {{ metric.ceiling }} then 'unusable' when {{ total }} < {{ metric.floor }} then 'negative' end
+{%- endmacro %}
+
 {# The y of an x. #}
 {% macro powered(x, epsilon) %}
 {% if epsilon == 1 %}ln({{ x }}){% else %}power({{ x }}, {{ 1 - epsilon }}){% endif %}

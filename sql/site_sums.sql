@@ -1,36 +1,50 @@
 -- The totals of everyone in `units` over each experiment's calendar window. A row of unit values
 -- serves every window that opens within its span, so each span is summed only once.
 -- Where each experiment has its own cap, only equal totals are summed together.
-with spans as (
+{% from "macros.sql" import usable, fault, powered %}
+with totals as (
     select
         previous_day, day
         {%- for each in series %},
-        {% if each.metric.own_caps %}
-        {{ each.name }}_x as {{ each.name }}_each,
-        {% endif %}
-        count({{ each.name }}_x) as {{ each.name }}_active,
-        sum({{ each.name }}_x) as {{ each.name }}_x,
-        sum({{ each.name }}_y) as {{ each.name }}_y,
-        count({{ each.name }}_fault) as {{ each.name }}_faulty
+        {% set total %}{{ each.metric.name }}_total{% endset %}
+        {{ usable(total, each.metric, each.metric.cap) }} as {{ each.name }}_x,
+        {{ fault(total, each.metric) }} as {{ each.name }}_fault
         {%- endfor %}
 
     from {{ unit_values }} as unit_values
     join {{ site_units }} as site_units on site_units.unit_id = unit_values.unit_id
     where day >= {{ first_start }}
-    group by previous_day, day{% for each in series if each.metric.own_caps %}, unit_values.{{ each.name }}_x{% endfor %}
+),
+spans as (
+    select
+        previous_day, day
+        {%- for each in series %},
+        count({{ each.name }}_x) as {{ each.name }}_active,
+        {% if each.metric.own_caps %}
+        {{ each.name }}_x,
+        {% else %}
+        sum({{ each.name }}_x) as {{ each.name }}_x,
+        sum({{ powered(each.name ~ "_x", each.epsilon) }}) as {{ each.name }}_y,
+        {% endif %}
+        count({{ each.name }}_fault) as {{ each.name }}_faulty
+        {%- endfor %}
+
+    from totals
+    group by previous_day, day{% for each in series if each.metric.own_caps %}, {{ each.name }}_x{% endfor %}
 
 )
 select
     experiment_no
     {%- for each in series %},
     sum({{ each.name }}_active) as {{ each.name }}_active,
-    {% for part in ["x", "y"] %}
     {% if each.metric.own_caps %}
-    sum(case when {{ each.name }}_each > {{ each.name }}_capx then {{ each.name }}_cap{{ part }} * {{ each.name }}_active else {{ each.name }}_{{ part }} end) as {{ each.name }}_{{ part }},
+    {% set x %}least({{ each.name }}_x, {{ each.metric.name }}_cap){% endset %}
+    sum({{ each.name }}_active * {{ x }}) as {{ each.name }}_x,
+    sum({{ each.name }}_active * {{ powered(x, each.epsilon) }}) as {{ each.name }}_y,
     {% else %}
-    sum({{ each.name }}_{{ part }}) as {{ each.name }}_{{ part }},
+    sum({{ each.name }}_x) as {{ each.name }}_x,
+    sum({{ each.name }}_y) as {{ each.name }}_y,
     {% endif %}
-    {% endfor %}
     sum({{ each.name }}_faulty) as {{ each.name }}_faulty
     {%- endfor %}
 

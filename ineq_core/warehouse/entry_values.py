@@ -6,14 +6,12 @@ from datetime import date, timedelta
 from functools import partial
 from typing import Any, NamedTuple, Self
 
-import numpy as np
 import pandas as pd
 import pyarrow as pa
 
 from ineq_core.audit.experiment import Window
 from ineq_core.audit.strata import Design
 from ineq_core.config import WindowRule
-from ineq_core.stats.sums import powered
 from ineq_core.warehouse.engine import Engine
 from ineq_core.warehouse.entries import Part
 from ineq_core.warehouse.sources import MetricColumn, SeriesColumn, Sources
@@ -22,6 +20,11 @@ from ineq_core.warehouse.unit_values import keep_unit_values
 
 # This keeps a row within Postgres's 8 kB: power_sums.sql has 37 columns for each series.
 MAX_SERIES = 24
+
+# A total's ending in entry_totals.sql, and those of its x, y and fault in entry_values.sql.
+_OWN = "total", "x", "y", "fault"
+_CALENDAR = "calendar", "cx", "cy", "cfault"
+_HISTORY = "history", "hx", "hy", None
 
 Batch = list[list[SeriesColumn]]
 """The series of each of some metrics, which share their statements."""
@@ -80,15 +83,17 @@ class EntryValues:
         """
         self._engine, self._starts = engine, starts
         self.series = [each for series in batch for each in series]
+        self._metrics = [series[0].metric for series in batch]
         days = self.series[0].metric.settings.days
         self._last_entry = last - timedelta((days or 1) - 1)
         late = any(start.from_entry for start in starts.values())
         opening = {start.opens for start in starts.values()}
-        asked = Window(min(opening), last).dates if late else opening
+        self.first_start = min(opening)
+        asked = Window(self.first_start, last).dates if late else opening
         bounds = {day for start in starts.values() for day in start.history_bounds}
 
         def totals(asked: Collection[date], **options: Any) -> list[Sql]:
-            keep = partial(keep_unit_values, engine, sources, self.series, asked, last, **options)
+            keep = partial(keep_unit_values, engine, sources, self._metrics, asked, last, **options)
             return engine.side_by_side(
                 lambda part: keep(share=part.share, only=None if site else part.rows), parts
             )
@@ -100,7 +105,7 @@ class EntryValues:
         self.over_calendar = self._own
         """For each part, the unit values that run to the window's end."""
         if site or bounds or not days:
-            self.over_calendar = totals({*asked, *bounds}, history=self.history)
+            self.over_calendar = totals({*asked, *bounds})
         self._own = self._own or self.over_calendar
         # Most histories end at the start, and what a unit has from there on is already at hand.
         early = any(each.history_closes != (each.opens,) * 2 for each in starts.values())
@@ -120,18 +125,26 @@ class EntryValues:
 
     def of_part(self, number: int, entries: Sql | None = None) -> Sql:
         """The subquery entry_values.sql. `entries` are the part's, with further columns."""
-        rows = self._engine.subquery(
-            "entry_values",
+        engine = self._engine
+        totals = engine.subquery(
+            "entry_totals",
             entries=entries or self._entries[number],
             experiments=self.experiments,
             unit_values=self._own[number],
             calendar_values=self.over_calendar[number],
             calendar=self.calendar,
             after_history=self._after_history if self.history else None,
-            series=self.series,
+            metrics=self._metrics,
+            first_start=self.first_start,
             last_entry=self._last_entry,
         )
-        return self._engine.computed_once(rows) if self.history else rows
+        pairs = [_OWN, *[_CALENDAR] * self.calendar, *[_HISTORY] * self.history]
+        if self.history:
+            totals = engine.computed_once(totals)
+        values = engine.subquery(
+            "entry_values", entry_totals=totals, series=self.series, pairs=pairs
+        )
+        return engine.computed_once(values)
 
     def rows(self) -> Sql:
         return union(map(self.of_part, range(len(self._entries))))
@@ -153,11 +166,8 @@ class EntryValues:
             columns["history_days"] = pa.array(days, pa.int32())
         for each in self.series:
             if each.metric.own_caps:
-                cap = self.caps[each.name].to_numpy()
-                columns[f"{each.name}_capx"] = pa.array(cap, mask=np.isnan(cap))
-                columns[f"{each.name}_capy"] = pa.array(
-                    powered(cap, each.epsilon), mask=np.isnan(cap)
-                )
+                cap = pa.array(self.caps[each.name], from_pandas=True)
+                columns[f"{each.metric.name}_cap"] = cap
             elif each.metric.cap:
                 self.caps[each.name] = each.metric.cap
         self.experiments = self._engine.load("experiments", pa.table(columns))

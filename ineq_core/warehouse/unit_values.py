@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from ineq_core.audit.experiment import Window
 from ineq_core.warehouse.engine import Engine
-from ineq_core.warehouse.sources import MetricColumn, SeriesColumn, Sources
+from ineq_core.warehouse.sources import MetricColumn, Sources
 from ineq_core.warehouse.templates import Sql
 
 _DAYS = pa.schema(
@@ -19,22 +19,19 @@ _DAYS = pa.schema(
 def keep_unit_values(
     engine: Engine,
     sources: Sources,
-    series: list[SeriesColumn],
+    metrics: list[MetricColumn],
     asked: Collection[date],
     last: date,
     *,
     first_days: int | None = None,
-    history: bool = False,
     share: Sql | None = None,
     only: Sql | None = None,
 ) -> Sql:
     """A table of unit_values.sql, with the totals from each `asked` day to `last`.
 
-    With `first_days`, a total covers only so many days. With `history` the table also has the raw
-    totals, whose differences give it. `only` has the ids of the wanted units.
+    With `first_days`, a total covers only so many days. `only` has the ids of the wanted units.
     """
     window = Window(min(asked), last)
-    metrics = list({each.metric.name: each.metric for each in series}.values())
     days = _lapsing(window, first_days) if first_days else _merged(window, sorted(asked))
     rows = [(day, since, (last - since).days, counts) for day, since, counts in days]
     loaded = engine.load("days", pa.table(list(zip(*rows, strict=True)), schema=_DAYS))
@@ -43,10 +40,8 @@ def keep_unit_values(
         facts=facts_of(engine, sources, metrics, window),
         days=loaded,
         metrics=metrics,
-        series=series,
         eve=window.first - timedelta(1),
         first_days=first_days,
-        history=history,
         share=share,
         only=only,
     )
