@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from datetime import date
-from typing import Literal
+from typing import Literal, get_args
 
 import sqlalchemy as sa
 
@@ -28,7 +28,7 @@ from ineq_core.store.database import execute
 from ineq_core.store.deep_dives import read_deep_dives
 from ineq_core.store.results import read_view
 
-View = Literal["impacts", "checks", "fairness"]
+View = Literal["impacts", "checks", "groups", "fairness"]
 
 
 class NotAudited(InputError):
@@ -40,7 +40,7 @@ def shown_audits(
 ) -> list[Audit]:
     """By name."""
     parts: dict[tuple[str, View], list[Row]] = defaultdict(list)
-    for view in ("impacts", "checks", "fairness"):
+    for view in get_args(View):
         for row in read_view(connection, view, as_of, experiment, decided=True):
             parts[row["experiment"], view].append(row)
     return [
@@ -52,6 +52,7 @@ def shown_audits(
             parts[name, "fairness"],
             Facts.of(row),
             row["doubt"],
+            parts[name, "groups"],
         )
         for row in read_audits(connection, as_of, experiment)
         for name in [row["experiment"]]

@@ -35,7 +35,7 @@ def test_settings_and_commands():
 def test_view_columns(company):
     company.save()
     with company.workspace():
-        for view in ("impacts", "checks", "fairness", "review_queue"):
+        for view in ("impacts", "checks", "groups", "fairness", "review_queue"):
             assert undocumented(company.view(view).columns) == []
 
 

@@ -8,6 +8,7 @@ import pandas as pd
 from ineq_core.audit.checks import compare_to_rules, run_checks
 from ineq_core.audit.experiment import ALL, Experiment
 from ineq_core.audit.impacts import estimate
+from ineq_core.audit.losses import estimate_losses
 from ineq_core.audit.strata import Design, Stratum
 from ineq_core.audit.totals import Totals
 from ineq_core.audit.verdicts import judge
@@ -52,7 +53,8 @@ def audit(sums, site, strata, epsilon, day=DAYS, traffic=1.0):
 
 def judged(totals, project):
     checks = run_checks(totals, project, compare_to_rules)
-    return judge(totals.designs, checks, estimate(totals, project), project.thresholds)
+    impacts, groups = estimate(totals, project), estimate_losses(totals, project)
+    return judge(totals.designs, checks, impacts, project.thresholds, groups=groups)
 
 
 def _table(sums, axes):

@@ -1,18 +1,21 @@
 """`compare`: one experiment's rows, laid out as a warehouse in memory and audited there."""
 
 from collections.abc import Iterable, Mapping
-from datetime import date
+from dataclasses import replace
+from datetime import date, timedelta
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ineq_core.api.describing import read_groups, read_history
 from ineq_core.api.facts import Missing, read_facts
 from ineq_core.api.finished import as_label, conclude, declare
 from ineq_core.api.inputs import Data, Settings, open_table, several, title
 from ineq_core.api.result import Result
 from ineq_core.audit.experiment import Experiment
+from ineq_core.audit.totals import Totals
 from ineq_core.config import parse_project
 from ineq_core.errors import InputError, counted
 from ineq_core.reading import cells
@@ -31,6 +34,8 @@ def compare(
     metric: str | Iterable[str],
     control: object = None,
     unit: str | None = None,
+    attribute: str | Iterable[str] = (),
+    before: Mapping[str, str] | None = None,
     epsilon: float | Iterable[float] = 0.2,
     weights: Mapping[Any, float] | None = None,
     rest: Data | None = None,
@@ -42,7 +47,7 @@ def compare(
     thresholds: Settings | None = None,
     file_options: FileOptions | None = None,
 ) -> Result:
-    """Tests whether each treatment of a finished experiment changed inequality.
+    """Tests whether each treatment of a finished experiment changed inequality, or hurt a group.
 
     Args:
         data: A path, a pandas or Polars DataFrame, an Arrow table, or a dict of columns.
@@ -50,6 +55,9 @@ def compare(
         metric: One or more columns of numbers.
         control: The control variant. Not needed if it is called control, A, 0 or false.
         unit: The column of ids. A unit's rows are summed. Without it each row is a unit.
+        attribute: Columns whose groups are tested for a loss. Numbers are cut into bands.
+        before: For a metric, the column with each unit's total from before the experiment, such
+            as `{"sessions": "sessions_before"}`. It narrows that metric's intervals.
         epsilon: The aversion to inequality. Several give a result each.
         weights: The intended split, on any scale. The sample ratio is tested only with it.
         rest: The site's other units, with the same metric columns, for the site-wide impact.
@@ -66,7 +74,11 @@ def compare(
         InputError: With the cause, and for a bad cell its column and row.
     """
     metrics = several(metric, "metric")
-    table = open_table(data, "The data", [variant, unit, *metrics], file_options)
+    attributes = [attribute] if isinstance(attribute, str) else list(map(str, attribute))
+    if not isinstance(before := {} if before is None else before, Mapping):
+        raise InputError('before= pairs each metric with a column: {"sessions": "earlier"}.')
+    wanted = [variant, unit, *metrics, *attributes, *before.values()]
+    table = open_table(data, "The data", wanted, file_options)
     tables = [table]
     if rest is not None:
         tables.append(open_table(rest, "The rest", [unit, *metrics], file_options))
@@ -74,6 +86,9 @@ def compare(
         raise InputError("Traffic only scales the site-wide impact. Give the rest of the site too.")
     variants = table.column(variant)
     titles = list(dict.fromkeys(table.column(name).name for name in metrics))
+    # The warehouse knows them by number, since a column's own name may be one that it reserves.
+    columns = {column.name: column for column in map(table.column, attributes)}.values()
+    described = {f"attribute_{n}": column for n, column in enumerate(columns)}
     treatment = {"cap": cap, "cap_percentile": cap_percentile, "negative_as_zero": negative_as_zero}
     project = parse_project(
         {
@@ -84,8 +99,10 @@ def compare(
             "epsilon": np.ravel(
                 list(epsilon) if isinstance(epsilon, Iterable) else epsilon
             ).tolist(),
+            "attributes": list(described),
+            "adjust": bool(before),
             "sources": {"offers": False, "labels": False}
-            | ({"units": False} if rest is None else {}),
+            | ({"units": False} if rest is None and not described else {}),
             "thresholds": dict(thresholds or {}),
         },
         origin="Bad setting",
@@ -111,11 +128,15 @@ def compare(
     if unit:
         _note_repeats(table, assignments["unit_id"])
 
-    with DuckDBEngine(
-        project, _warehouse(experiment, assignments, [f.rows for f in facts])
-    ) as engine:
+    kept = facts[0].kept
+    groups = {name: read_groups(column, kept).filter(kept) for name, column in described.items()}
+    history = read_history(table, ids[0], kept, titles, before)
+    warehouse = _warehouse(experiment, assignments, [f.rows for f in facts], groups, history)
+    with DuckDBEngine(project, warehouse) as engine:
         designs, entries = enter(engine, Sources(engine, catalogue=False), [experiment])
         totals = aggregate(entries, designs)
+    if described:
+        totals = _with_titles(totals, described, has_site=rest is not None)
     notes = [note for each in tables for note in each.notes]
     return conclude(totals, project, notes, identified=bool(unit))
 
@@ -162,8 +183,25 @@ def _note_repeats(table: Table, ids: pa.ChunkedArray) -> None:
         )
 
 
+def _with_titles(totals: Totals, described: Mapping[str, Column], has_site: bool) -> Totals:
+    """Without a site, `units` was there for the attributes alone."""
+    for name, column in described.items():
+        if count := totals.conflicts.get(name):
+            column.table.notes.append(
+                f"The rows of {counted(count, 'unit')} disagree on '{column.name}', "
+                "so they are in the group (missing)."
+            )
+    titles = totals.groups["attribute"].map(lambda name: described[name].name)
+    series = totals.series if has_site else totals.series.assign(listed=np.nan)
+    return replace(totals, groups=totals.groups.assign(attribute=titles), series=series)
+
+
 def _warehouse(
-    experiment: Experiment, assignments: pa.Table, facts: list[pa.Table]
+    experiment: Experiment,
+    assignments: pa.Table,
+    facts: list[pa.Table],
+    groups: Mapping[str, pa.ChunkedArray | pa.Array],
+    history: list[pa.Table],
 ) -> dict[str, pa.Table]:
     """The sources but for the catalogue's two, as the experiment is declared."""
 
@@ -173,11 +211,14 @@ def _warehouse(
         return rows
 
     day = experiment.start
-    everyone = with_constants(pa.concat_tables(facts), day=day)
+    activity = [with_constants(rows, day=day) for rows in facts]
+    activity += [with_constants(rows, day=day - timedelta(1)) for rows in history]
     tables = {
         "assignments": with_constants(assignments, experiment=experiment.name, assigned_at=day),
-        "activity": everyone,
+        "activity": pa.concat_tables(activity, promote_options="default"),
     }
-    if len(facts) > 1:
-        tables["units"] = everyone.select(["unit_id"])
+    if len(facts) > 1 or groups:
+        units = [pa.table({"unit_id": facts[0]["unit_id"], **groups})]
+        units += [rows.select(["unit_id"]) for rows in facts[1:]]
+        tables["units"] = pa.concat_tables(units, promote_options="default")
     return tables

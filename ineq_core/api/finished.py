@@ -12,6 +12,7 @@ from ineq_core.audit.checks import WITHHOLDS_VERDICTS, compare_to_rules, run_che
 from ineq_core.audit.controls import usual_control
 from ineq_core.audit.experiment import Experiment, declared_name
 from ineq_core.audit.impacts import estimate
+from ineq_core.audit.losses import GROUP_COLUMNS, GROUP_DECIDED, estimate_losses
 from ineq_core.audit.metadata import MAX_VARIANTS, Catalogue
 from ineq_core.audit.totals import Totals
 from ineq_core.audit.verdicts import DECIDED, IMPACT_COLUMNS, judge
@@ -94,12 +95,13 @@ def conclude(totals: Totals, project: Project, notes: list[str], *, identified: 
     experiment = totals.designs[0].experiment
     checks = run_checks(totals, project, compare_to_rules)
     # The others could not fail here: they need dates, loads, declared variants or ids.
-    possible = ["sample_ratio", "invalid_values"]
+    possible = ["sample_ratio", "invalid_values", "prior_balance"]
     possible += ["undeclared_variants"] * experiment.weights_confirmed + ["crossovers"] * identified
     checks = checks[
         checks["check_name"].isin(possible) | checks["severity"].isin(WITHHOLDS_VERDICTS)
     ].copy()
-    results = judge(totals.designs, checks, estimate(totals, project), project.thresholds)
+    impacts, groups = estimate(totals, project), estimate_losses(totals, project)
+    results = judge(totals.designs, checks, impacts, project.thresholds, groups=groups)
     impacts = results.impacts[IMPACT_COLUMNS].copy()
     if totals.series["listed"].isna().all():
         impacts["sitewide_reason"] = NO_REST
@@ -120,4 +122,6 @@ def conclude(totals: Totals, project: Project, notes: list[str], *, identified: 
         notes=tuple(notes),
         decided=results.impacts[DECIDED].reset_index(drop=True),
         min_group_units=project.thresholds.min_group_units,
+        groups=in_view(results.groups[GROUP_COLUMNS]),
+        groups_decided=results.groups[GROUP_DECIDED].reset_index(drop=True),
     )

@@ -6,6 +6,7 @@ from datetime import date
 import numpy as np
 import pyarrow as pa
 
+from ineq_core.api.describing import read_groups
 from ineq_core.api.inputs import Data, Settings, open_table, several, title
 from ineq_core.api.result import Result
 from ineq_core.api.unit_fairness import audit_units
@@ -13,7 +14,7 @@ from ineq_core.config import parse_project
 from ineq_core.errors import InputError
 from ineq_core.reading import cells
 from ineq_core.reading.formats import FileOptions
-from ineq_core.reading.numbers import holds_numbers, numbers, yes_or_no
+from ineq_core.reading.numbers import numbers, yes_or_no
 from ineq_core.reading.table import Column
 from ineq_core.warehouse.duckdb import DuckDBEngine
 from ineq_core.warehouse.sources import Attribute
@@ -58,7 +59,7 @@ def fairness(
     names = several(attribute, "attribute")
     wanted = [*names, label, decision, amount, count, weight]
     table = open_table(data, "The data", wanted, file_options)
-    groups = {column.name: _groups(column) for column in map(table.column, names)}
+    groups = {column.name: read_groups(column) for column in map(table.column, names)}
     project = parse_project(
         {
             "attributes": list(groups),
@@ -97,12 +98,6 @@ def fairness(
     indices = indices.assign(as_of=date.today(), experiment=title(data))
     indices = indices[list(dict.fromkeys(["as_of", "experiment", *indices.columns]))]
     return Result(title(data), fairness=indices, notes=tuple(table.notes))
-
-
-def _groups(column: Column) -> pa.ChunkedArray | pa.Array:
-    values = numbers(column) if holds_numbers(column) else cells.labels(column)
-    column.note(cells.empty(values), "empty, and shown as the group (missing).")
-    return values
 
 
 def _outcomes(column: Column) -> pa.ChunkedArray:

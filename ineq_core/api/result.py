@@ -9,6 +9,7 @@ import pandas as pd
 from ineq_core.audit.experiment import ALL
 from ineq_core.audit.fairness.verdicts import COLUMNS as FAIRNESS_COLUMNS
 from ineq_core.audit.findings import gravest_verdicts
+from ineq_core.audit.losses import GROUP_COLUMNS, GROUP_DECIDED
 from ineq_core.audit.model import Audit
 from ineq_core.audit.verdicts import CHECK_COLUMNS, DECIDED, IMPACT_COLUMNS, Results
 from ineq_core.config import Thresholds
@@ -20,12 +21,12 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from rich.console import RenderableType
 
-View = Literal["impacts", "checks", "fairness"]
+View = Literal["impacts", "checks", "fairness", "groups"]
 
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Result:
-    """An audit. Its three tables have the columns of the views of the same names."""
+    """An audit. Its four tables have the columns of the views of the same names."""
 
     name: str
     control: str = ALL
@@ -36,6 +37,10 @@ class Result:
     """What was left out of the input, or filled in."""
     decided: pd.DataFrame = field(default_factory=lambda: pd.DataFrame(columns=DECIDED))
     min_group_units: int = Thresholds().min_group_units
+    groups: pd.DataFrame = field(default_factory=pd.DataFrame)
+    groups_decided: pd.DataFrame = field(
+        default_factory=lambda: pd.DataFrame(columns=GROUP_DECIDED)
+    )
 
     @cached_property
     def _audit(self) -> Audit:
@@ -43,23 +48,26 @@ class Result:
         fairness = self.fairness.reindex(columns=list(FAIRNESS_COLUMNS))
         # With no control to compare with, every disparity is a finding.
         fairness["queued"] = fairness["verdict"].eq("disparity") & fairness["group_name"].isna()
-        checks, impacts, fairness = (
+        checks, impacts, fairness, groups = (
             table.assign(experiment_no=0, window_rule=None)
             for table in (
                 self.checks.reindex(columns=CHECK_COLUMNS),
                 self.impacts.reindex(columns=IMPACT_COLUMNS).join(self.decided),
                 fairness,
+                self.groups.reindex(columns=GROUP_COLUMNS).join(self.groups_decided),
             )
         )
-        [verdict] = gravest_verdicts(Results([], checks, impacts, fairness), 1)
+        [verdict] = gravest_verdicts(Results([], checks, impacts, fairness, groups=groups), 1)
         shown = shown_impacts(_plain(impacts), self.min_group_units)
-        return Audit.of(self.name, verdict, shown, _plain(checks), _plain(fairness))
+        return Audit.of(
+            self.name, verdict, shown, _plain(checks), _plain(fairness), groups=_plain(groups)
+        )
 
     @property
     def verdict(self) -> str:
-        """The gravest of all: data_quality, increase, disparity, decrease, else no_evidence.
+        """The gravest of all: data_quality, increase, group_loss, disparity, decrease.
 
-        It is not_audited if nothing is flagged and some comparison or attribute got no verdict.
+        With no flag it is no_evidence, or not_audited if a comparison or attribute got no verdict.
         """
         return self._audit.verdict
 

@@ -10,7 +10,7 @@ COLUMNS = ["experiment_no", "kind", "segment", "variant", "subject", "epsilon", 
 
 
 def findings(results: Results) -> pd.DataFrame:
-    """One row each. `subject` is a check, a metric or an attribute; `scope` within or sitewide."""
+    """One row each. `subject` is a check, metric, attribute or group; `scope` may be sitewide."""
     checks, impacts = results.checks, results.impacts.rename(columns={"metric": "subject"})
     failed = checks[checks["severity"].eq("blocking") & checks["segment"].eq(ALL)]
     parts = [failed.assign(kind="data_quality", subject=failed["check_name"])]
@@ -22,14 +22,17 @@ def findings(results: Results) -> pd.DataFrame:
     parts.append(
         queued.assign(kind="disparity", segment=ALL, subject=queued["attribute"], scope="within")
     )
+    lost = results.groups[results.groups["verdict"].eq("loss")]
+    lost = lost.drop_duplicates(["experiment_no", "variant", "subject"])
+    parts.append(lost.assign(kind="group_loss", segment=ALL, scope="within"))
     return pd.concat([part.reindex(columns=COLUMNS) for part in parts], ignore_index=True)
 
 
 def gravest_verdicts(results: Results, experiments: int) -> list[str]:
     """Each experiment's gravest finding. With none, doubt or a gap keeps it from a pass.
 
-    A gap is a whole comparison with no verdict, or an attribute with none in any variant. A small
-    segment is no gap, and nor is the lack of a site.
+    A gap is a whole comparison with no verdict, or an attribute that could not be read or whose
+    offers have none in any variant. A small segment or group is no gap, nor is the lack of a site.
     """
     whole = results.impacts[results.impacts["segment"].eq(ALL)]
     summaries = results.fairness[results.fairness["group_name"].isna()]
@@ -41,6 +44,8 @@ def gravest_verdicts(results: Results, experiments: int) -> list[str]:
         *zip(attributes.index.get_level_values(0), attributes, strict=True),
     ):
         seen[experiment_no].add("no_evidence" if audited else "not_audited")
+    for experiment_no in results.groups.loc[results.groups["group_name"].eq(ALL), "experiment_no"]:
+        seen[experiment_no].add("not_audited")
     for experiment_no, kind in findings(results)[["experiment_no", "kind"]].to_numpy():
         seen[experiment_no].add(kind)
     for experiment_no in results.doubts:

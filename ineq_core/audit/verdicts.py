@@ -10,6 +10,7 @@ from ineq_core.audit.budget import Adjusted, Budget, Past, Tests
 from ineq_core.audit.doubt import doubt_of, doubts
 from ineq_core.audit.experiment import ALL
 from ineq_core.audit.fairness import verdicts as disparities
+from ineq_core.audit.losses import judge_losses, loss_tests, no_groups
 from ineq_core.audit.model import FLAGS, PREFIXES
 from ineq_core.audit.strata import Design
 from ineq_core.config import Thresholds
@@ -43,6 +44,7 @@ class Results:
     """For each experiment in doubt, the first cause."""
     evidence: pd.DataFrame = field(default_factory=pd.DataFrame)
     """See `Budget.evidence`."""
+    groups: pd.DataFrame = field(default_factory=no_groups)
 
 
 def judge(
@@ -52,6 +54,7 @@ def judge(
     thresholds: Thresholds,
     fairness: pd.DataFrame | None = None,
     past: Sequence[Past] = (),
+    groups: pd.DataFrame | None = None,
 ) -> Results:
     spending = Budget([design.experiment for design in designs], checks, thresholds, past)
     experiment_no = impacts["experiment_no"]
@@ -63,10 +66,15 @@ def judge(
         scope: spending.obstacles(experiment_no, impacts[f"{scope}obstacle"]) for scope in smallest
     }
     tests = [_tests(impacts, scope, blocked[scope]) for scope in smallest]
+    groups = no_groups() if groups is None else groups
+    tests += [loss_tests(groups, spending)] if len(groups) else []
     if fairness is None or fairness.empty:
         adjusted, fairness = spending.adjust(tests), disparities.no_rows()
     else:
         adjusted, fairness = _with_fairness(spending, tests, fairness)
+    causes = doubts(checks)
+    if len(groups):
+        groups = judge_losses(groups, adjusted.pop(), spending, causes)
     impacts = impacts.assign(alpha=experiment_no.map(spending.alpha))
     for (scope, minimum), (p_adjusted, _) in zip(smallest.items(), adjusted, strict=True):
         delta, significant = impacts[f"{scope}delta"], p_adjusted <= thresholds.alpha
@@ -83,7 +91,6 @@ def judge(
         )
         constant = reason.isna() & p_adjusted.isna()
         impacts[f"{scope}reason"] = reason.mask(constant, "Nothing varies, so there is no p-value.")
-    causes = doubts(checks)
     impacts = _decide(impacts).assign(doubt=doubt_of(impacts, causes))
     # A result with no verdict already says why.
     stated = impacts["doubt"].where(blocked[""].isna()).map("In doubt: {}".format, "ignore")
@@ -97,6 +104,7 @@ def judge(
         fairness,
         causes.groupby("experiment_no")["doubt"].first().to_dict(),
         spending.evidence,
+        groups,
     )
 
 

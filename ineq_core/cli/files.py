@@ -11,7 +11,7 @@ from ineq_core.cli.common import JsonOption, console, print_json
 from ineq_core.errors import InputError
 
 if TYPE_CHECKING:
-    from ineq_core.api.result import Result
+    from ineq_core.api.result import Result, View
     from ineq_core.reading.formats import FileOptions
 
 commands = typer.Typer()
@@ -45,6 +45,15 @@ def compare(
         str | None, typer.Option(metavar="V", help="The control, unless called control, A or 0.")
     ] = None,
     unit: Annotated[str | None, _column("The column of ids. Default: each row is a unit.")] = None,
+    attribute: Annotated[
+        list[str], _column("A column whose groups are tested for a loss. May repeat.")
+    ] = [],  # noqa: B006
+    before: Annotated[
+        list[str],
+        typer.Option(
+            metavar="METRIC=COL", help="A metric's total before the experiment. May repeat."
+        ),
+    ] = [],  # noqa: B006
     epsilon: Annotated[
         list[float], typer.Option(metavar="E", help="The aversion to inequality. May repeat.")
     ] = [0.2],  # noqa: B006
@@ -71,12 +80,16 @@ def compare(
         typer.Option(help="Count an empty metric cell as 0, or leave its unit out."),
     ] = None,
     json: JsonOption = False,
+    view: Annotated[
+        Literal["impacts", "groups", "checks"] | None,
+        typer.Option(help="Print this table as JSON. --json alone prints impacts."),
+    ] = None,
     html: HtmlOption = None,
     decimal: DecimalOption = None,
     encoding: EncodingOption = None,
     sheet: SheetOption = None,
 ) -> None:
-    """Test one finished experiment, from a file, for a change in inequality."""
+    """Test one finished experiment, from a file, for a change in inequality or a group's loss."""
     _check_report_path(html, file, rest)
     from ineq_core.api.experiment import compare
 
@@ -86,6 +99,8 @@ def compare(
         metric=metric,
         control=control,
         unit=unit,
+        attribute=attribute,
+        before=_pairs(before, "--before", "sessions=sessions_before"),
         epsilon=epsilon,
         weights=None if weights is None else _parse_weights(weights),
         rest=rest,
@@ -96,7 +111,7 @@ def compare(
         missing=missing,
         file_options=_file_options(decimal, encoding, sheet),
     )
-    _show(result, json, html)
+    _show(result, json, html, view)
 
 
 @commands.command()
@@ -152,6 +167,17 @@ def _parse_weights(text: str) -> dict[str, float]:
     return weights
 
 
+def _pairs(given: list[str], option: str, example: str) -> dict[str, str]:
+    """From options of the form METRIC=VALUE."""
+    pairs: dict[str, str] = {}
+    for text in given:
+        metric, _, value = map(str.strip, text.partition("="))
+        if not (metric and value) or metric in pairs:
+            raise InputError(f"{option} is '{text}'. Name each metric once, as in {example}.")
+        pairs[metric] = value
+    return pairs
+
+
 def _check_report_path(html: Path | None, *inputs: Path | None) -> None:
     if html and html.exists() and any(p and p.exists() and html.samefile(p) for p in inputs):
         raise InputError(f"--html would overwrite the data, {html}. Name another file.")
@@ -159,9 +185,12 @@ def _check_report_path(html: Path | None, *inputs: Path | None) -> None:
         raise InputError(f"--html is {html}. Name a file in a folder that exists.")
 
 
-def _show(result: "Result", json: bool, html: Path | None) -> None:
-    if json:
-        print_json(result.rows())
+def _show(result: "Result", json: bool, html: Path | None, view: "View | None" = None) -> None:
+    if json or view:
+        print_json(result.rows(view))
+        lost = [row for row in result.rows("groups") if row["verdict"] == "loss"]
+        if lost and view != "groups":
+            print("Note: a group lost. See --view groups.", file=sys.stderr)
         # Standard output holds only the rows, yet what was left out or untested must be told.
         doubts = [row for row in result.rows("checks") if not row["passed"]]
         for note in (*(f"{row['check_name']}: {row['detail']}" for row in doubts), *result.notes):

@@ -108,7 +108,7 @@ def digest(
 
 @commands.command()
 def export(
-    view: Literal["impacts", "checks", "fairness", "review_queue"],
+    view: Literal["impacts", "checks", "groups", "fairness", "review_queue"],
     as_of: DayOption = None,
     first: FromOption = None,
     last: ToOption = None,

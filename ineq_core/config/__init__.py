@@ -68,6 +68,7 @@ class Thresholds(Section):
     alpha: Share = 0.05
     min_delta: float = Field(0.001, ge=0)
     min_sitewide_delta: float = Field(0.0001, ge=0)
+    min_group_loss: float = Field(0.02, ge=0, lt=1)
     min_days: int = Field(3, ge=1)
     min_units: int = Field(100, ge=2)
     min_active_units: int = Field(10, ge=1)

@@ -4,6 +4,7 @@ import logging
 
 from ineq_core.audit.checks import run_checks
 from ineq_core.audit.impacts import estimate
+from ineq_core.audit.losses import estimate_losses
 from ineq_core.steps.workspace import Workspace
 from ineq_core.warehouse.aggregate import aggregate
 from ineq_core.warehouse.entries import entries_of
@@ -30,4 +31,5 @@ def check_quality(workspace: Workspace, run_key: str) -> None:
 def estimate_impacts(workspace: Workspace, run_key: str) -> None:
     progress.info("Computing the indices")
     run = workspace.run(run_key)
-    run.put(impacts=estimate(run.totals(), workspace.project))
+    totals, project = run.totals(), workspace.project
+    run.put(impacts=estimate(totals, project), lifts=estimate_losses(totals, project))

@@ -67,4 +67,5 @@ def _past(workspace: Workspace, experiments: list[Experiment]) -> tuple[list[Pas
 
 def _judged(workspace: Workspace, run: Run, past: list[Past]) -> Results:
     designs, checks, impacts, fairness = map(run.get, ("designs", "checks", "impacts", "fairness"))
-    return judge(designs, checks, impacts, workspace.project.thresholds, fairness, past=past)
+    thresholds, groups = workspace.project.thresholds, run.get("lifts")
+    return judge(designs, checks, impacts, thresholds, fairness, past=past, groups=groups)

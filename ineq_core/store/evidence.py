@@ -1,8 +1,8 @@
 """Follows each finding from audit to audit.
 
-A finding is a kind of change in one variant's metric, attribute or check. Segments, epsilons and
-scopes are tests that may show it. Its state is read from the stored results, newest first, so the
-order in which days are audited does not matter.
+A finding is a kind of change in one variant's metric, attribute, group or check. Segments,
+epsilons, scopes and a group's metrics are tests that may show it. Its state is read from the stored
+results, newest first, so the order in which days are audited does not matter.
 """
 
 from typing import Any
@@ -18,7 +18,7 @@ from ineq_core.store.database import execute, fetch
 
 GRAVEST_FIRST = (
     f"holds desc, array_position(array{list(KINDS)}, kind), impact desc nulls last,"
-    " subject, variant"
+    " case kind when 'group_loss' then evidence -> 'position' end, subject, variant"
 )
 
 # The checks and the fairness indices stand on the log, and so share a doubt that is on all metrics.
@@ -50,6 +50,11 @@ _TESTS = f"""
             else 'no_evidence' end,
         false, to_jsonb(d), {_LOG_IN_DOUBT.format("d")}
     from fairness_results d where group_name is null
+    union all
+    select experiment, as_of, array['group_loss'], variant, subject, metric, 'within',
+        -position, null, case verdict when 'loss' then 'group_loss' else verdict end,
+        false, to_jsonb(g), doubt is not null
+    from group_results g
 """
 
 # What a run saw, as parallel arrays.

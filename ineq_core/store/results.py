@@ -15,11 +15,17 @@ from ineq_core.store.database import copy_into, execute, fetch
 from ineq_core.store.runs import Run, audit_settings
 
 # The table behind each view, whose name is also that of a field of `Results`.
-TABLES = {"checks": "check_results", "impacts": "impact_results", "fairness": "fairness_results"}
+TABLES = {
+    "checks": "check_results",
+    "impacts": "impact_results",
+    "fairness": "fairness_results",
+    "groups": "group_results",
+}
 _ORDER = {
     "checks": "segment, check_name",
     "impacts": "segment, variant, metric, epsilon",
     "fairness": "position",
+    "groups": "variant, metric, attribute, group_name",
 }
 
 

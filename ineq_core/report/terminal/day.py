@@ -12,7 +12,7 @@ from ineq_core.audit.experiment import ALL
 from ineq_core.audit.model import KINDS, Audit, Effect, Impact
 from ineq_core.errors import listing
 from ineq_core.report.terminal import Cell, figure, judged, table
-from ineq_core.report.wording import counting, one_line
+from ineq_core.report.wording import counting, one_line, read_group
 
 MAX_ROWS = 60
 MAX_NOTES = 12
@@ -78,9 +78,10 @@ def _effect(effect: Effect) -> Text:
 
 
 def _notes(audits: Sequence[Audit]) -> list[str]:
-    """Disparities, failed checks and reasons for no verdict, each once, with its experiments."""
+    """Losses, disparities, failed checks and reasons for no verdict, with their experiments."""
     found = []
     for audit in audits:
+        found += [(-1, read_group(group).headline, audit.experiment) for group in audit.losses[:2]]
         disparities = [f"A disparity in offers. {i.reason}" for i in audit.fairness if i.queued]
         found += [(0, note, audit.experiment) for note in disparities[:1]]
         for check in audit.checks:

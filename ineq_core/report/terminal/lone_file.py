@@ -77,7 +77,7 @@ def _losses(audit: Audit) -> Iterator[RenderableType]:
         yield judged(group.verdict)
 
     rows, hidden = map(cells, audit.groups[:MAX_GROUPS]), len(audit.groups) - MAX_GROUPS
-    more = f"{hidden:,} more, further from a loss: see --json groups." if hidden > 0 else None
+    more = f"{hidden:,} more, further from a loss: see --view groups." if hidden > 0 else None
     yield table(["variant", "metric", "group"], ["mean", "the rest", "verdict"], rows, more)
     for group in audit.losses[:MAX_READINGS]:
         yield _paragraph(read_group(group, review=False))
