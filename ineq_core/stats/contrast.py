@@ -193,5 +193,6 @@ def delta_from_activity(
     with np.errstate(all="ignore"):
         exponent = np.where(epsilon < 1, epsilon / (1 - epsilon), 0.0)
         before, after = active_control**exponent, active_treatment**exponent
-        among_active = ((1 - estimate.control) / before + (1 - estimate.treatment) / after) / 2
+        control, treatment = (np.sign(epsilon) - index for index in estimate[:2])
+        among_active = (control / before + treatment / after) / 2
     return (before - after) * among_active
