@@ -4,15 +4,17 @@ import sys
 from importlib import import_module
 
 from benchmarks import aggregation
-from benchmarks.workloads import WORKLOADS
+from benchmarks.aggregation import ALL_WORKLOADS
 
 PARTS = ("commands", "pages", "library")
 
 if __name__ == "__main__":
-    names = sys.argv[1:] or [*WORKLOADS, *PARTS]
-    if unknown := set(names) - {*WORKLOADS, *PARTS}:
-        sys.exit(f"Unknown: {', '.join(unknown)}. Choose from {', '.join([*WORKLOADS, *PARTS])}.")
-    if workloads := [name for name in names if name in WORKLOADS]:
+    names = sys.argv[1:] or [*ALL_WORKLOADS, *PARTS]
+    if unknown := set(names) - {*ALL_WORKLOADS, *PARTS}:
+        sys.exit(
+            f"Unknown: {', '.join(unknown)}. Choose from {', '.join([*ALL_WORKLOADS, *PARTS])}."
+        )
+    if workloads := [name for name in names if name in ALL_WORKLOADS]:
         aggregation.main(workloads)
     for part in PARTS:
         if part in names:

@@ -1,32 +1,42 @@
-"""ineq's aggregation beside the literal plan, with equal sums asserted."""
+"""ineq's aggregation beside the plain plan, with equal sums asserted."""
 
-from functools import partial
 from statistics import median
 
+from benchmarks.baseline import assert_equal, plain_plans
 from benchmarks.harness import command, project_folder, row, timed, workspace
-from benchmarks.literal import assert_equal, literal_plan
+from benchmarks.night import Night
 from benchmarks.workloads import FIRST_DAY, WORKLOADS
 from ineq_core.warehouse.aggregate import aggregate
 from ineq_core.warehouse.catalogue import read_catalogue
+from ineq_core.warehouse.entries import enter
 
-UNREACHABLE_THRESHOLDS = "thresholds: {min_delta: 1, min_sitewide_delta: 1}"
+ALL_WORKLOADS = {"night": Night(), **WORKLOADS}
+# Against the plain plan on the same engine. Any other workload should only be no slower.
+NIGHT_TARGETS = {"postgres": 5, "duckdb": 1, "spark": 2}
 
 
 def side_by_side(folder, workload, engine, *others):
-    """Median seconds for ineq, the literal plan and any others, in turns after a warm-up."""
+    """Median seconds for ineq, the faster plain plan and any others, in turns after a warm-up."""
     with workspace(folder, engine) as opened:
 
         def ours():
             with opened.warehouse() as (running, sources):
-                experiments = read_catalogue(running, sources).ended(FIRST_DAY, workload.last_day)
-                return aggregate(running, sources, experiments)
+                catalogue = read_catalogue(running, sources)
+                experiments = (
+                    catalogue.ended(FIRST_DAY, workload.last_day)
+                    if workload.backfill
+                    else catalogue.due(workload.last_day, late_days=0)
+                )
+                designs, entries = enter(running, sources, experiments)
+                return aggregate(entries, designs)
 
-        totals = ours()
-        literal = partial(literal_plan, opened, [design.experiment for design in totals.designs])
-        warm_up, rows = timed(literal)
-        assert_equal(totals, rows)
+        totals, tried = ours(), {}
+        for plan in plain_plans(opened, [design.experiment for design in totals.designs]):
+            tried[plan], rows = timed(plan)
+            assert_equal(totals, rows)
+        plain = min(tried, key=tried.get)
         turns = [
-            [timed(work)[0] for work in (ours, literal, *others)] for _ in range(_turns(warm_up))
+            [timed(work)[0] for work in (ours, plain, *others)] for _ in range(_turns(tried[plain]))
         ]
     return tuple(median(seconds) for seconds in zip(*turns, strict=True))
 
@@ -42,42 +52,31 @@ def report(what, seconds, baseline, target):
     row(what, f"{seconds:.3g} s", f"{baseline:.3g} s", f"{ratio:.2f}×", f"{target}×", verdict)
 
 
-def _million(folder, workload):
-    """Returns ineq's seconds on Postgres."""
-    # One of these A/A experiments is flagged by chance, and a run dives into what it flags.
-    quiet = folder / "nothing-flagged.yaml"
-    quiet.write_text((folder / "postgres.yaml").read_text() + UNREACHABLE_THRESHOLDS)
-    memory = []
+def _night(folder, workload):
+    for engine, target in NIGHT_TARGETS.items():
+        memory = []
 
-    def run(*options):
-        memory.append(command(folder, "run", "--as-of", workload.last_day, *options))
+        def run(engine=engine, memory=memory):
+            options = "--as-of", workload.last_day, "--config", f"{engine}.yaml"
+            memory.append(command(folder, "run", *options))
 
-    seconds, baseline, whole, unflagged = side_by_side(
-        folder, workload, "postgres", run, partial(run, "--config", quiet)
-    )
-    report("million, Postgres", seconds, baseline, 5)
-    report(f"the whole `ineq run` ({max(memory):.0f} MB)", whole, baseline, 4)
-    report("with nothing flagged", unflagged, baseline, 4)
-    report("million, DuckDB", *side_by_side(folder, workload, "duckdb"), 3)
-    on_spark, literal_on_spark = side_by_side(folder, workload, "spark")
-    report("million, Spark", on_spark, literal_on_spark, 2)
-    report("million, Postgres against the literal plan on Spark", seconds, literal_on_spark, 2)
-    return seconds
+        seconds, baseline, whole = side_by_side(folder, workload, engine, run)
+        report(f"night, {engine}", seconds, baseline, target)
+        row(f"the whole `ineq run` ({max(memory):.0f} MB)", f"{whole:.3g} s")
 
 
-def main(names=tuple(WORKLOADS)):
-    row("workload", "ineq", "literal", "ratio", "target", "")
+def main(names):
+    row("workload", "ineq", "plain plan", "ratio", "target", "")
     taken = {}
     for name in names:
-        workload = WORKLOADS[name]
+        workload = ALL_WORKLOADS[name]
         with project_folder(workload) as folder:
-            if name == "million":
-                taken[name] = _million(folder, workload)
+            if name == "night":
+                _night(folder, workload)
                 continue
             taken[name], baseline = side_by_side(folder, workload, "postgres")
-            target = 3 if name == "million-ten-windows" else 1
-            report(f"{name}, Postgres", taken[name], baseline, target)
-            report(f"{name}, DuckDB", *side_by_side(folder, workload, "duckdb"), 1)
+            report(f"{name}, postgres", taken[name], baseline, 1)
+            report(f"{name}, duckdb", *side_by_side(folder, workload, "duckdb"), 1)
     for name in ("million", "ten-times-the-experiments"):
         if {name, "tenth-of-the-units"} <= set(taken):
             row(

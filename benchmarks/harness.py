@@ -15,7 +15,6 @@ import psycopg2
 import pyarrow.parquet as pq
 import yaml
 
-from benchmarks.workloads import write_parquet
 from ineq_core.config import load_project
 from ineq_core.steps.workspace import open_workspace
 from ineq_core.store.embedded import EmbeddedPostgres
@@ -23,7 +22,7 @@ from ineq_core.warehouse.postgres import create_table
 
 
 def _load(workload, folder, url):
-    write_parquet(workload, folder)
+    workload.write(folder)
     with closing(psycopg2.connect(url)) as connection:
         connection.autocommit = True
         cursor = connection.cursor()

@@ -2,13 +2,11 @@
 
 from dataclasses import dataclass
 from datetime import timedelta
-from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.parquet as pq
 
-from benchmarks.workloads import DAY_MICROSECONDS, FIRST_DAY, Workload
+from benchmarks.workloads import DAY_MICROSECONDS, FIRST_DAY, Workload, units_of
 
 VARIANTS = pa.array(["control", "treatment"])
 EFFECTS = 3
@@ -23,13 +21,14 @@ class Night(Workload):
     days: int = 90
     windows: int = 25
 
-    def write(self, folder: Path, seed: int = 0) -> None:
-        random = np.random.default_rng(seed)
+    def tables(self, random: np.random.Generator) -> dict[str, pa.Table]:
         ids = pa.array(random.permutation(self.units) + 1)
         chance, appetite = random.beta(0.9, 3.2, self.units), random.lognormal(0, 0.7, self.units)
         first, last = self._days(random)
         names = pa.array([f"experiment_{number:04}" for number in range(len(first))])
-        reach = np.exp(random.uniform(np.log(0.02), np.log(0.8), len(first)))
+        # From 2% to 80%. The running ones reach more, which makes 3.4 million entries.
+        skew = np.where(np.arange(len(first)) < self.experiments, 0.7, 1.33)
+        reach = 0.02 * 40 ** (random.random(len(first)) ** skew)
         # -1 for a unit that an experiment does not reach.
         shape = len(first), self.units
         arms = np.where(random.random(shape) < reach[:, None], random.integers(2, size=shape), -1)
@@ -57,7 +56,6 @@ class Night(Workload):
             }
             log.append(pa.table(exposures))
 
-        countries = pa.array(["BR", "DE", "IN", "JP", "US"]).take(random.integers(5, size=len(ids)))
         experiments = {
             "experiment": names,
             "owner": pa.repeat("owner@example.com", len(names)),
@@ -70,15 +68,13 @@ class Night(Workload):
             for name in names.to_pylist()
             for variant in VARIANTS.to_pylist()
         ]
-        tables = {
+        return {
             "experiments": pa.table(experiments),
             "variants": pa.Table.from_pylist(variants),
             "assignments": pa.concat_tables(log),
             "activity": pa.concat_tables(facts),
-            "units": pa.table({"unit_id": ids, "country": countries}),
+            "units": units_of(ids, random),
         }
-        for name, table in tables.items():
-            pq.write_table(table, folder / f"{name}.parquet", row_group_size=250_000)
 
     def _days(self, random: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
         """The first and last day of each experiment. The running ones come first."""

@@ -47,6 +47,13 @@ class Workload:
         first = position * 20 // self.windows
         return first, self.days - first
 
+    def write(self, folder: Path, seed: int = 0) -> None:
+        for name, table in self.tables(np.random.default_rng(seed)).items():
+            pq.write_table(table, folder / f"{name}.parquet", row_group_size=250_000)
+
+    def tables(self, random: np.random.Generator) -> dict[str, pa.Table]:
+        return _tables(self, random)
+
 
 WORKLOADS = {
     "million": Workload(),
@@ -72,8 +79,7 @@ WORKLOADS = {
 }
 
 
-def write_parquet(workload: Workload, folder: Path, seed: int = 0) -> None:
-    random = np.random.default_rng(seed)
+def _tables(workload: Workload, random: np.random.Generator) -> dict[str, pa.Table]:
     ids = pa.array(random.permutation(workload.units) + 1)
     if workload.text_ids:
         ids = pa.array([f"user-{number:016x}" for number in random.integers(2**62, size=len(ids))])
@@ -82,18 +88,19 @@ def write_parquet(workload: Workload, folder: Path, seed: int = 0) -> None:
         strict=True,
     )
     log = pa.concat_tables(assignments)
-    countries = pa.array(["BR", "DE", "IN", "JP", "US"]).take(random.integers(5, size=len(ids)))
-    tables = {
+    return {
         "experiments": pa.Table.from_pylist(experiments),
         "variants": pa.Table.from_pylist([row for rows in variants for row in rows]),
         # A log grows by time, so no experiment's or unit's rows lie together.
         "assignments": log.take(pc.sort_indices(log["assigned_at"])),
         "activity": _activity(workload, ids, random),
-        "units": pa.table({"unit_id": ids, "country": countries}),
+        "units": units_of(ids, random),
     }
-    folder.mkdir(parents=True, exist_ok=True)
-    for name, table in tables.items():
-        pq.write_table(table, folder / f"{name}.parquet", row_group_size=250_000)
+
+
+def units_of(ids: pa.Array, random: np.random.Generator) -> pa.Table:
+    countries = pa.array(["BR", "DE", "IN", "JP", "US"]).take(random.integers(5, size=len(ids)))
+    return pa.table({"unit_id": ids, "country": countries})
 
 
 def _activity(workload: Workload, ids: pa.Array, random: np.random.Generator) -> pa.Table:
@@ -129,7 +136,7 @@ def _experiment(
         before = moment < days // 2
         arm[before] = random.choice(len(arms), before.sum(), p=early / early.sum())
     again = random.integers(size, size=size // 8)
-    # The literal plan cannot tell a move from a crossover, so ramps have neither.
+    # The plain plan cannot tell a move from a crossover, so ramps have neither.
     crossed = random.random(len(again)) < (0 if ramped else 0.01)
     unit = np.r_[unit, unit[again]]
     arm = np.r_[arm, (arm[again] + crossed) % len(arms)]

@@ -1,7 +1,8 @@
-"""The baseline: the paper's literal plan on each engine, and the test that ineq agrees with it."""
+"""The baseline: the plain plan on each engine, and the test that ineq agrees with it."""
 
 from collections import defaultdict
 from contextlib import closing, contextmanager
+from functools import partial
 from pathlib import Path
 
 import duckdb
@@ -17,13 +18,11 @@ TABLES = ("assignments", "activity")
 
 @contextmanager
 def _runner(workspace):
-    """A function from SQL to rows, with ineq's memory and time zone and the planner left free."""
+    """A function from SQL to rows, with ineq's time zone, more memory and a free planner."""
     settings, folder = workspace.project.engine, workspace.project.folder
     if settings.name == "postgres":
         with closing(workspace.database.connect()) as connection, connection.cursor() as cursor:
-            cursor.execute(
-                f"set work_mem = '{settings.memory_mb}MB'; set jit = off; set timezone = 'UTC'"
-            )
+            cursor.execute("set work_mem = '1GB'; set jit = off; set timezone = 'UTC'")
 
             def run(sql):
                 cursor.execute(sql)
@@ -45,21 +44,25 @@ def _runner(workspace):
         yield lambda sql: pd.DataFrame([row.asDict() for row in spark.sql(sql).collect()])
 
 
-def literal_plan(workspace, experiments):
-    template = Template(Path(__file__).with_suffix(".sql").read_text())
-    project, windows = workspace.project, defaultdict(list)
+def plain_plans(workspace, experiments):
+    """One statement for all experiments; and one for each window, if there are several."""
+    windows = defaultdict(list)
     for experiment in experiments:
-        windows[experiment.window].append(experiment.name)
-    statements = [
-        template.render(metrics=list(project.metrics), window=window, experiments=names)
-        for window, names in windows.items()
-    ]
+        windows[experiment.window].append(experiment)
+    yield partial(_run, workspace, [experiments])
+    if len(windows) > 1:
+        yield partial(_run, workspace, list(windows.values()))
+
+
+def _run(workspace, batches):
+    template, project = Template(Path(__file__).with_suffix(".sql").read_text()), workspace.project
+    statements = [template.render(metrics=project.metrics, experiments=each) for each in batches]
     with _runner(workspace) as run:
         return pd.concat([run(translate(sql, project.engine.name)) for sql in statements])
 
 
-def assert_equal(totals, literal):
-    expected = literal.set_index(["experiment", "variant"]).sort_index().astype(float)
+def assert_equal(totals, plain):
+    expected = plain.set_index(["experiment", "variant"]).sort_index().astype(float).fillna(0)
     for metric, rows in totals.sums.groupby("metric"):
         ours = rows.groupby(["experiment_no", "arm"])[["n", *SUMS]].sum()
         experiments = [design.experiment for design in totals.designs]

@@ -1,0 +1,36 @@
+-- The from-exposure sums in the plain way: reduce the log to entries, join the facts on unit and
+-- day, total, and sum five powers of each metric.
+-- It leaves out strata, history, groups, site totals and checks, which ineq computes.
+with windows (experiment, opens, closes) as (
+    {%- for each in experiments %}
+    {% if not loop.first %}union all {% endif %}select '{{ each.name }}', date '{{ each.start }}', date '{{ each.window.closes }}'
+    {%- endfor %}
+),
+entries as (
+    select experiment, unit_id, min(variant) as variant, closes,
+        greatest(cast(min(assigned_at) as date), opens) as entry_day
+    from assignments
+    join windows using (experiment)
+    where assigned_at < closes
+    group by experiment, unit_id, opens, closes
+    having min(variant) = max(variant)
+),
+totals as (
+    select experiment, variant
+        {%- for metric in metrics %}, sum(cast({{ metric }} as double precision)) as {{ metric }}{% endfor %}
+    from entries
+    left join activity
+        on activity.unit_id = entries.unit_id and day >= entry_day and day < closes
+        and day >= date '{{ experiments | map(attribute="start") | min }}'
+    group by experiment, variant, entries.unit_id
+)
+select experiment, variant, count(*) as n
+    {%- for metric in metrics %},
+    sum({{ metric }}) as x_{{ metric }},
+    sum(power({{ metric }}, 0.8)) as y_{{ metric }},
+    sum({{ metric }} * {{ metric }}) as xx_{{ metric }},
+    sum(power({{ metric }}, 1.6)) as yy_{{ metric }},
+    sum(power({{ metric }}, 1.8)) as xy_{{ metric }}
+    {%- endfor %}
+from totals
+group by experiment, variant
