@@ -31,5 +31,5 @@ def listing(items: Iterable[str], limit: int = 5, separator: str = ", ") -> str:
     return separator.join(items[:limit]) + more
 
 
-def counted(number: float, noun: str) -> str:
-    return f"{number:,.0f} {noun}{'' if number == 1 else 's'}"
+def counted(number: float, noun: str, plural: str = "") -> str:
+    return f"{number:,.0f} {noun if number == 1 else plural or f'{noun}s'}"

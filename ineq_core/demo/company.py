@@ -135,6 +135,7 @@ PLANTED = [
         allocator=campaigns.overlooks_the_unconnected,
     ),
 ]
+SHIPPED = ("button_colour", "newcomer_tips", "weekly_recap")
 
 
 def simulate(last_day: date, seed: int = 2) -> dict[str, pd.DataFrame]:
@@ -183,6 +184,7 @@ def simulate(last_day: date, seed: int = 2) -> dict[str, pd.DataFrame]:
             start + timedelta(days[-1]),
             "control",
             each.description,
+            "treatment" if each.name in SHIPPED and days is each.runs[-1] else None,
         )
         for each in PLANTED
         for days in each.runs
@@ -190,7 +192,15 @@ def simulate(last_day: date, seed: int = 2) -> dict[str, pd.DataFrame]:
     return {
         "experiments": pd.DataFrame(
             experiments,
-            columns=["experiment", "owner", "start_date", "end_date", "control", "description"],
+            columns=[
+                "experiment",
+                "owner",
+                "start_date",
+                "end_date",
+                "control",
+                "description",
+                "shipped",
+            ],
         ),
         "variants": pd.DataFrame(
             variants, columns=["experiment", "variant", "weight", "valid_from"]

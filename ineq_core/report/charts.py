@@ -24,9 +24,9 @@ def overview(headlines: Sequence[Headline]) -> Plot | None:
         "Each experiment's change in the average against its change in inequality",
         x,
         y,
-        marks=_thin_labels(points, x, y),
+        marks=thin_labels(points, x, y),
         zone=(-NEUTRAL_LIFT, NEUTRAL_LIFT, f"Average moved less than {NEUTRAL_LIFT:.0%}"),
-        legend=_legend(points),
+        legend=legend(points),
         height=_HEIGHT,
     )
 
@@ -57,7 +57,7 @@ def trend(history: Mapping[date, Impact], scope: Scope) -> Plot | None:
         Axis.covering(f"Change in inequality {where}", extent(known), tick),
         lines=[Line(known)],
         marks=known,
-        legend=_legend(known),
+        legend=legend(known),
         height=150,
     )
 
@@ -71,7 +71,7 @@ def _overview_point(headline: Headline) -> Point | None:
         impact.lift.value,
         impact.lead.value,
         shape=headline.verdict,
-        label=_shortened(name + scope) if headline.verdict in KINDS else "",
+        label=name + scope if headline.verdict in KINDS else "",
         tip=f"{name}, {impact.metric}: average {percent(impact.lift.value)}, "
         f"inequality {change(impact.lead.value)}{scope}",
         experiment=name,
@@ -82,7 +82,7 @@ def _shortened(label: str) -> str:
     return label if len(label) <= MAX_LABEL else f"{label[: MAX_LABEL - 1]}…"
 
 
-def _thin_labels(points: list[Point], x: Axis, y: Axis) -> list[Point]:
+def thin_labels(points: list[Point], x: Axis, y: Axis) -> list[Point]:
     """Labels the largest changes, each from the width at which it covers no mark and no label."""
 
     def span(point: Point, width: int, labelled: bool) -> tuple[float, float]:
@@ -103,6 +103,7 @@ def _thin_labels(points: list[Point], x: Axis, y: Axis) -> list[Point]:
         return 0 <= left < right <= width + 12 and all(b < left or a > right for a, b in taken)
 
     shown: dict[Point, int] = {}
+    points = [point._replace(label=_shortened(point.label)) for point in points]
     wanted = sorted((point for point in points if point.label), key=lambda point: -abs(point.y))
     for place, width in enumerate(WIDTHS):
         for point in wanted[: 2 * MAX_LABELS]:
@@ -113,5 +114,5 @@ def _thin_labels(points: list[Point], x: Axis, y: Axis) -> list[Point]:
     return plain + [point._replace(label_from=width) for point, width in shown.items()]
 
 
-def _legend(points: Sequence[Point]) -> dict[str, str]:
+def legend(points: Sequence[Point]) -> dict[str, str]:
     return {shape: name for shape, name in WORDS.items() if any(p.shape == shape for p in points)}

@@ -23,13 +23,18 @@ class Axis:
 
     @classmethod
     def covering(
-        cls, title: str, values: Iterable[float | None], label: Labeller, steps: int = 4
+        cls,
+        title: str,
+        values: Iterable[float | None],
+        label: Labeller,
+        steps: int = 4,
+        zero: bool = True,
     ) -> Self:
-        """With ticks at round numbers. It always holds zero, so sizes are not exaggerated."""
-        known = [0.0, *(value for value in values if value is not None)]
+        """With ticks at round numbers. With `zero`, sizes are not exaggerated."""
+        known = [0.0] * zero + [value for value in values if value is not None]
         low, high = min(known), max(known)
         if high - low < 1e-9:
-            low, high = -0.01, 0.01
+            low, high = low - 0.01, high + 0.01
         rough = (high - low) / steps
         power = 10 ** math.floor(math.log10(rough))
         step = next(power * size for size in (1, 2, 5, 10) if power * size >= rough * 0.9)
@@ -87,6 +92,8 @@ class Plot:
     lines: Sequence[Line] = ()
     marks: Sequence[Point] = ()
     bars: Sequence[Point] = ()
+    moments: Sequence[float] = ()
+    """Values of x that get an upright line."""
     zone: tuple[float, float, str] | None = None
     """A shaded range of x, and its name."""
     legend: dict[str, str] = field(default_factory=dict)

@@ -55,6 +55,7 @@ def dive(
     as_of: date | None = None,
     metric: str | None = None,
     segment: str | None = None,
+    epsilon: float | None = None,
 ) -> list[DeepDive]:
     """Dives anew into the newest audit up to `as_of`, stores the dives and returns them.
 
@@ -62,7 +63,7 @@ def dive(
     """
     with workspace.database.transaction(snapshot=True) as connection:
         day = store.require_audit(connection, experiment, as_of)
-        rows = store.read_comparisons(connection, day, [experiment])
+        rows = store.read_comparisons(connection, day, [experiment], epsilon)
         for column, wanted in (("metric", metric), ("segment", segment)):
             known = sorted({row[column] for row in rows})
             if wanted is not None and wanted not in known:

@@ -19,7 +19,7 @@ from ineq_core.store.database import execute, fetch, lock
 # How many of an experiment's flagged comparisons are dived into unasked, the clearest first.
 MAX_FLAGGED = 20
 
-# One row for each comparison, at the epsilon with its metric's clearest evidence.
+# One row for each comparison: by default at the epsilon of its metric's gravest result.
 _COMPARISONS = """
     with evidence as (
         select
@@ -27,7 +27,7 @@ _COMPARISONS = """
             delta, coalesce(unadjusted_delta, delta) as unadjusted_delta,
             verdict, reason, sitewide_verdict,
             verdict in :flags or sitewide_verdict in :flags as flagged,
-            least(p_value, sitewide_p_value) as p_value
+            least(p_value, sitewide_p_value) as p_value, position
         from impact_results
         where as_of = :as_of and experiment = any(:names)
     ),
@@ -36,9 +36,10 @@ _COMPARISONS = """
             *,
             first_value(epsilon) over (
                 partition by experiment, metric
-                order by flagged desc, delta is null, case when flagged then p_value end, epsilon
+                order by flagged desc, delta is null, case when flagged then position end, epsilon
             ) as chosen_epsilon,
             bool_or(flagged) over comparison as wanted,
+            bool_or(flagged and position = 0) over comparison as gravest,
             min(p_value) over comparison as clearest,
             bool_or(flagged and segment = :whole)
                 over (partition by experiment, variant, metric) as whole_wanted
@@ -47,29 +48,27 @@ _COMPARISONS = """
     )
     select
         *,
-        wanted and (segment = :whole or not whole_wanted) as unasked,
-        (experiment, segment, variant, metric) in (
-            select experiment, segment, variant, metric from deep_dives
+        wanted and (segment = :whole or gravest or not whole_wanted) as unasked,
+        (experiment, segment, variant, metric, epsilon) in (
+            select experiment, segment, variant, metric, epsilon from deep_dives
             where as_of = :as_of and experiment = any(:names) and problem is null
         ) as done
     from chosen
-    where epsilon = chosen_epsilon
-    order by experiment, clearest, segment, variant, metric
+    where epsilon = coalesce(:epsilon, chosen_epsilon)
+    order by experiment, not gravest, clearest, segment, variant, metric
 """
 
 
 def read_deep_dives(
     connection: sa.Connection, experiment: str, as_of: date | None = None
 ) -> list[DeepDive]:
-    """The dives of the newest audit that has any, up to `as_of`. Whole-experiment ones first."""
+    """Each result's newest dive, up to `as_of`. Whole-experiment ones first."""
     rows = fetch(
         connection,
         """
-        select * from deep_dives
-        where experiment = :name and as_of = (
-            select max(as_of) from deep_dives where experiment = :name and as_of <= :day
-        )
-        order by segment <> :whole, segment, variant, metric
+        select distinct on (segment <> :whole, segment, variant, metric, epsilon) *
+        from deep_dives where experiment = :name and as_of <= :day
+        order by segment <> :whole, segment, variant, metric, epsilon, as_of desc
         """,
         name=experiment,
         day=as_of or date.max,
@@ -114,13 +113,15 @@ def flagged_names(connection: sa.Connection, as_of: date) -> list[str]:
 
 
 def read_comparisons(
-    connection: sa.Connection, as_of: date, names: list[str]
+    connection: sa.Connection, as_of: date, names: list[str], epsilon: float | None = None
 ) -> list[dict[str, Any]]:
     """`done` marks those with a dive, and `unasked` those that get one without being asked for.
 
-    These are the flagged ones, a segment only where the whole experiment is not flagged.
+    These are the flagged ones, a segment only where it is the gravest or the whole is not flagged.
     """
-    rows = fetch(connection, _COMPARISONS, as_of=as_of, names=names, flags=FLAGS, whole=ALL)
+    rows = fetch(
+        connection, _COMPARISONS, as_of=as_of, names=names, epsilon=epsilon, flags=FLAGS, whole=ALL
+    )
     for _, of_experiment in groupby(rows, itemgetter("experiment")):
         for row in [row for row in of_experiment if row["unasked"]][MAX_FLAGGED:]:
             row["unasked"] = False
@@ -165,9 +166,9 @@ def save_deep_dives(
         where (experiment, audited_at) in (
             select * from unnest(cast(:names as text[]), cast(:moments as timestamptz[]))
         )
-        on conflict (experiment, as_of, segment, variant, metric) do update
-        set (epsilon, analysis, problem, summary, notes) = (
-            excluded.epsilon, excluded.analysis, excluded.problem, excluded.summary, excluded.notes
+        on conflict (experiment, as_of, segment, variant, metric, epsilon) do update
+        set (analysis, problem, summary, notes) = (
+            excluded.analysis, excluded.problem, excluded.summary, excluded.notes
         )
         where excluded.problem is null or deep_dives.problem is not null
         """,

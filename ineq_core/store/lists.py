@@ -6,9 +6,10 @@ from datetime import date
 
 import sqlalchemy as sa
 
-from ineq_core.audit.model import FLAGS, Headline, Impact, Row, Rows
+from ineq_core.audit.model import FLAGS, GroupLift, Headline, Impact, Row, Rows
 from ineq_core.audit.review import CLOSED
 from ineq_core.store.database import execute, fetch
+from ineq_core.store.evidence import GRAVEST_FIRST
 from ineq_core.store.search import patterns
 
 PAGE_SIZE = 25
@@ -17,6 +18,7 @@ LAPSED = "lapsed"
 """In place of its kind, for a review whose finding no longer holds."""
 QUEUE_ORDERS = {
     "impact": "impact desc nulls last",
+    "gravest": GRAVEST_FIRST,
     "within": "abs(delta) desc nulls last",
     "newest": "first_flagged desc",
 }
@@ -228,6 +230,28 @@ def month_ranking(
         limit=limit,
     )
     return _headlines(rows, "direction")
+
+
+def month_losses(connection: sa.Connection, month: date, limit: int) -> list[Headline]:
+    """The experiments in whose last audit of the month a group lost, the largest loss first."""
+    rows = fetch(
+        connection,
+        f"""
+        select experiment, as_of, kind, owner, description, status, null as impact_row,
+            to_jsonb(clearest) as "group"
+        from {_OWNED} join lateral (
+            select * from group_results g
+            where (g.experiment, g.as_of, g.verdict) = (owned.experiment, owned.as_of, 'loss')
+            order by position limit 1
+        ) clearest using (experiment, as_of)
+        where month = :month order by abs(clearest.lift) desc, experiment limit :limit
+        """,
+        month=month,
+        limit=limit,
+    )
+    for row in rows:
+        row["group"] = GroupLift.of(row["group"])
+    return _headlines(rows)
 
 
 def _headlines(rows: Rows, verdict: str = "kind") -> list[Headline]:

@@ -65,7 +65,14 @@ def save_review(
 def dive_now(visit: Visiting, address: Addressed) -> Response:
     from ineq_core.steps.deep_dive import dive  # loads the warehouse engines
 
-    dive(visit.workspace, address.name, address.as_of, address.metric, address.segment)
+    dive(
+        visit.workspace,
+        address.name,
+        address.as_of,
+        address.metric,
+        address.segment,
+        address.epsilon,
+    )
     return visit.redirect(visit.url_with("/experiment") + "#dive")
 
 

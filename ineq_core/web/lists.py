@@ -25,7 +25,7 @@ class Search(BaseModel):
 class QueueFilter(Search):
     kind: Literal["", *KINDS, lists.LAPSED] = ""  # type: ignore[valid-type]
     status: Literal["open", "all"] | Status = "open"
-    order: Literal["impact", "within", "newest"] = "impact"
+    order: Literal["impact", "gravest", "within", "newest"] = "impact"
 
     def listing(self) -> lists.Listing:
         return lists.queue(self.search, self.kind, self.status, self.order)

@@ -27,7 +27,9 @@ def populate(company):
 
     def arm(name, variant, light, heavy, pairs=PAIRS):
         values = np.tile([light, heavy], pairs) + noise.integers(0, 2, 2 * pairs)
-        ids = company.units(values, on=2, plan=["free", "paid"] * pairs)
+        # Light users are on the free plan, but not in `cuts`, where no group is to lose.
+        plans = np.repeat(["free", "paid"], pairs) if name == "cuts" else ["free", "paid"] * pairs
+        ids = company.units(values, on=2, plan=list(map(str, plans)))
         company.assign(name, variant, ids)
         return ids
 

@@ -1,5 +1,6 @@
 """A result that the reader chose stays chosen, and never borrows another's numbers."""
 
+import html
 import re
 
 import numpy as np
@@ -81,6 +82,27 @@ def test_an_unknown_choice_is_named(app, path):
         answer = app.get(address("feed", path, **CHOICE | {column: value}))
         assert answer.status_code == 404
         assert f"no result with the {column} '{value}'" in words(answer.text)
+
+
+def test_a_segment_gets_its_dive_and_anothers_dive_is_labelled(app):
+    def dive(**query):
+        return app.get(address("feed", **CHOICE | query))
+
+    assert "There is no deep dive into visits in app" in words(dive(as_of=day(7)).text)
+    for shown, label in (
+        ({"as_of": day(7)}, None),
+        ({"epsilon": 0.2}, "as of 7 Mar 2026, at epsilon 0.5"),
+    ):
+        before = dive(**shown)
+        assert not label or f"no deep dive of its own. These figures are {label}" in words(
+            before.text
+        )
+        action = html.unescape(re.search(r'action="(/experiment/dive[^"]*)', before.text)[1])
+        after = card(app.post(action, follow_redirects=True), 'id="dive"')
+        assert "in visits in app" in after and "By plan" in after
+        assert "of its own" not in after
+    assert "These figures are at epsilon 0.2" in words(dive().text)
+    assert "of its own" not in app.get(address("feed")).text
 
 
 def test_an_unaudited_result_names_its_arm_and_its_cause(app):

@@ -26,6 +26,7 @@ def test_the_queue_is_ranked_by_absolute_impact(shop, app):
     for order, column in (("impact", "sitewide_delta"), ("within", "delta")):
         ranked = impacts.loc[flagged, column].abs().sort_values(ascending=False).index.tolist()
         assert listed(app.get("/", params={"order": order})) == [*ranked, "coupons", "lopsided"]
+    assert listed(app.get("/?order=gravest"))[:4] == ["lopsided", "feed", AWKWARD, "coupons"]
 
 
 def test_filters_search_and_paging(app, monkeypatch):
