@@ -21,7 +21,7 @@ NAMED = (".parquet", ".csv", ".tsv", ".csv.gz", ".jsonl")
 
 def is_path(source: str, suffixes: tuple[str, ...] = ()) -> bool:
     """With `suffixes`, whether it is the path of such a file."""
-    if re.search(r"\bfrom\s", source, re.IGNORECASE):
+    if re.search(r"(^|[\s*()])from[\s('\"]", source, re.IGNORECASE):
         return False
     return source.lower().endswith(suffixes or SUFFIXES) or ("/" in source and not suffixes)
 
@@ -47,7 +47,8 @@ def matching(pattern: str) -> list[str]:
 def local(pattern: str, folder: Path) -> list[Path]:
     if found := matching(located := locate(pattern, folder)):
         return list(map(Path, found))
-    raise QueryError(f"no local file matches {located}")
+    remote = "; in a SELECT, DuckDB's read_csv() takes a URL" * ("://" in located)
+    raise QueryError(f"no local file matches {located}{remote}")
 
 
 def visible(pattern: str, found: Iterable[str]) -> list[str]:

@@ -89,7 +89,7 @@ def test_a_file_in_a_select_goes_through_the_reader(shop):
     )
     text = text.replace("\n", ";0,5\n").replace("spend;0,5", "spend;rate")
     (shop.folder / "it's here").mkdir()
-    for name in ("orders.csv", "it's here/more.csv"):
+    for name in ("orders.csv", "export-from-shop.csv", "it's here/more.csv"):
         (shop.folder / name).write_text(text)
     with zipfile.ZipFile(shop.folder / "orders.zip", "w") as archive:
         archive.writestr("orders.csv", text)
@@ -99,6 +99,8 @@ def test_a_file_in_a_select_goes_through_the_reader(shop):
         "dotted": "select *, 'a.csv' as origin from orders.csv order by 1, 2",
         "joined": 'select o.* from units join "orders.csv" o using (unit_id)',
         "listed": "from (select 1 as one) as t, 'it''s here/*.csv'",
+        "tight": "select unit_id, day, spend/1 as spend from(from 'orders.csv')",
+        "worded": "export-from-shop.csv",
         "zipped": "orders.zip",
     }
     assert means(shop, **sources) == dict.fromkeys(sources, (1250, 2500))
