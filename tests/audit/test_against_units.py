@@ -81,7 +81,7 @@ def test_segments_with_their_own_ramps(anywhere):
 @pytest.mark.parametrize("ramps", [2, 20])
 def test_many_overlapping_experiments_with_a_messy_log(anywhere, ramps):
     """Many windows, ramps and epsilons, all over the calendar."""
-    anywhere.settings["window"] = "calendar"
+    anywhere.settings |= {"window": "calendar", "adjust": False}
     random = np.random.default_rng(ramps)
     size, last = 400, 24
     facts = pd.DataFrame(
