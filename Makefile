@@ -34,7 +34,7 @@ bench: | $(UV)
 	$(RUN) --extra spark --group bench python -m benchmarks $(ONLY)
 
 calibration: | $(UV)
-	$(RUN) --group bench python -m benchmarks.calibration
+	$(RUN) --group bench python -m benchmarks.calibration $(ONLY)
 
 .tools/bin/uv:
 	python3 -m venv .tools

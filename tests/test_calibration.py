@@ -1,20 +1,52 @@
 """Small, seeded runs of benchmarks/calibration. Margins allow for the fewer experiments."""
 
+import numpy as np
+import pandas as pd
 import pytest
 
-from benchmarks.calibration import exposure
+from benchmarks.calibration import exposure, households
 from benchmarks.calibration.bootstrap import variance_ratios
 from benchmarks.calibration.effects import EFFECTS, coverage, power
 from benchmarks.calibration.false_alarms import false_alarms
 
 
-@pytest.mark.parametrize("distribution", ["counts", "lognormal σ = 2"])
-def test_few_aa_experiments_are_ever_flagged_where_the_paper_flags_most(distribution):
-    rates = false_alarms(distribution, experiments=100, units=3000).values()
-    ours, papers, audited = zip(*rates, strict=True)
-    assert sum(ours) / len(ours) <= 0.05
-    assert min(papers) > 0.5
-    assert min(audited[:2]) > 0.95
+@pytest.mark.parametrize(
+    ("distribution", "split"), [("counts", "ramp to 50/50"), ("lognormal σ = 2", "95/5")]
+)
+def test_few_aa_experiments_are_ever_queued_where_the_paper_flags_most(distribution, split):
+    plain, adjusted = false_alarms(distribution, 200, units=4000, splits=[split])[split]
+    assert max(plain.queued, adjusted.queued) <= 0.07
+    assert plain.papers > 0.5
+    assert plain.audited > 0.4
+
+
+def test_groups_that_change_in_proportion_seldom_lose():
+    rates = false_alarms("counts", 100, units=4000, kept=0.8, splits=["50/50"])["50/50"]
+    assert all(each.lost <= 0.05 < 0.5 < each.queued for each in rates)
+
+
+@pytest.fixture(scope="module")
+def shoppers():
+    """A stand-in for the real households, which only the benchmarks install."""
+    random = np.random.default_rng(0)
+    rate = random.gamma(0.9, 2.7, 20_000)
+    light = rate < np.quantile(rate, 0.4)
+    units = {"trips": random.poisson(rate), "history": random.poisson(2 * rate), "light": light}
+    return pd.DataFrame(units).value_counts(normalize=True).reset_index(name="share")
+
+
+@pytest.mark.parametrize(
+    ("effect", "units", "times"), [(households.LIGHT, 20_000, 1.4), (households.GROUP, 20_000, 100)]
+)
+def test_history_and_groups_take_fewer_units(shoppers, effect, units, times):
+    ours = households.power(effect, units, shoppers, experiments=200)
+    released = households.power(effect, int(units * times), shoppers, True, experiments=200)
+    assert ours > max(released, 0.5)
+
+
+def test_adjusted_intervals_cover(shoppers):
+    for share in households.adjusted_coverage(4000, shoppers, experiments=500).values():
+        assert 0.92 <= share <= 0.98
 
 
 def test_power_is_the_papers():

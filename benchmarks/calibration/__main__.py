@@ -3,10 +3,10 @@
 import sys
 from itertools import product
 
-from benchmarks.calibration import exposure
+from benchmarks.calibration import exposure, households
 from benchmarks.calibration.bootstrap import EPSILONS, variance_ratios
 from benchmarks.calibration.effects import EFFECTS, LAYOUTS, coverage, power
-from benchmarks.calibration.false_alarms import DISTRIBUTIONS, SPLITS, false_alarms
+from benchmarks.calibration.false_alarms import DISTRIBUTIONS, SPLITS, false_alarms, other_looks
 from benchmarks.harness import row
 
 
@@ -35,15 +35,46 @@ def late_entry():
         yield 0.94 <= covered <= 0.97
 
 
-def promises():
-    row("ever flagged: ineq (paper) [audited]", *SPLITS)
+def _each_distribution(**options):
     for distribution in DISTRIBUTIONS:
         # With fewer units, a small arm seldom has the 10 non-zero ones that a verdict needs.
         units = 50_000 if distribution == "98% zeros" else 10_000
-        rates = false_alarms(distribution, units=units).values()
-        row(distribution, *("{:.1%} ({:.0%}) [{:.0%}]".format(*rate) for rate in rates))
-        yield all(ours <= 0.05 for ours, _, _ in rates)
+        yield distribution, false_alarms(distribution, units=units, **options).values()
 
+
+def no_effect():
+    row("ever queued: without history / with (released; paper) [groups audited]", *SPLITS)
+    cell = "{0.queued:.1%} / {1.queued:.1%} ({0.released:.1%}; {0.papers:.0%}) [{0.audited:.0%}]"
+    for distribution, splits in _each_distribution():
+        row(distribution, *(cell.format(*rates) for rates in splits))
+        yield all(each.queued <= 0.05 for rates in splits for each in rates)
+    row(f"the other days' looks add at most {other_looks():.2%}")
+
+
+def proportional():
+    row("everyone -20%, ever a group_loss: without history / with", *SPLITS)
+    for distribution, splits in _each_distribution(kept=0.8, experiments=250):
+        row(distribution, *("{0.lost:.1%} / {1.lost:.1%}".format(*rates) for rates in splits))
+        yield all(each.lost <= 0.05 for rates in splits for each in rates)
+
+
+def real_households():
+    row("units for 80% power", "released", "ineq", "times fewer")
+    for effect, guesses, promised in (
+        (households.LIGHT, (40_000, 25_000), 1.7),
+        (households.GROUP, (5_000_000, 25_000), 100),
+    ):
+        released, ours = map(households.units_needed, [effect] * 2, (True, False), guesses)
+        row(effect, f"{released:,.0f}", f"{ours:,.0f}", f"{released / ours:.2f}")
+        yield released / ours >= promised
+
+    for units in (2_000, 20_000):
+        covered = households.adjusted_coverage(units, households.households())
+        row(f"adjusted coverage, {units:,} units", *(f"{k} {v:.1%}" for k, v in covered.items()))
+        yield all(0.94 <= share <= 0.97 for share in covered.values())
+
+
+def effects():
     papers, ours, budgeted = power()
     row(f"power: paper {papers:.1%}", f"ineq {ours:.1%}", f"whole budget {budgeted:.1%}")
     yield abs(papers - ours) <= 0.02
@@ -54,8 +85,8 @@ def promises():
         row(effect, layout, f"{traffic:.0%}", *(f"{share:.1%}" for share in shares))
         yield min(shares) >= 0.93
 
-    yield from late_entry()
 
+def bootstrap():
     row("N", *map(str, EPSILONS))
     for size, (low, high) in {
         100: (0.93, 1.02),
@@ -68,4 +99,9 @@ def promises():
         yield low <= ratios.min() and ratios.max() <= high
 
 
-sys.exit(0 if all(list(promises())) else 1)
+PARTS = [no_effect, proportional, effects, real_households, late_entry, bootstrap]
+known = {part.__name__: part for part in PARTS}
+if unknown := [name for name in sys.argv[1:] if name not in known]:
+    sys.exit(f"There is no part '{unknown[0]}'. Choose from: {', '.join(known)}.")
+promises = [kept for name in sys.argv[1:] or known for kept in known[name]()]
+sys.exit(0 if all(promises) else 1)
