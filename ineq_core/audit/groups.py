@@ -91,7 +91,7 @@ def of_earlier_activity(slices: Sequence[Slice], min_units: int) -> Partition:
     """The units with none, and bands of the others."""
     if edges := _edges(slices, EARLIER_BANDS, min_units):
         lowest, *others = bands_at(edges).groups
-        groups = [lowest._replace(name=f"above 0, {lowest.name}"), *others]
+        groups = [lowest._replace(name=f"above 0 and {lowest.name}"), *others]
     else:
         groups = [Group("some", 0, math.inf)]
     return Partition(groups, missing=INACTIVE)

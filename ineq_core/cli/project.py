@@ -42,6 +42,11 @@ def validate(config: ConfigOption = None) -> None:
     say(f"Experiments: {len(catalogue.names):,}, of which due as of yesterday: {len(due):,}.")
     if not sources.units:
         say("No `units` source: site-wide impact will not be audited.")
+    if strict := dict.fromkeys(each.metric for each in project.series if each.epsilon >= 1):
+        say(
+            f"At an epsilon of 1 or more, one total of zero stops the audit of {listing(strict)}. "
+            "Unless every unit always has some, use an epsilon below 1."
+        )
     if not sources.offers:
         say("No `offers` source: there are no fairness indices to compute.")
     for experiment in due:

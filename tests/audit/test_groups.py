@@ -77,5 +77,5 @@ def test_a_few_units_beside_a_common_value_make_no_band():
 def test_sums_that_differ_by_rounding_share_a_band():
     values = [0.8] * 40 + [0.3 * 3] * 40 + [0.9] * 40
     lower, upper = of_earlier_activity(sliced(values), 30).groups
-    assert (lower.name, upper.name) == ("above 0, under 0.9", "0.9 and over")
+    assert (lower.name, upper.name) == ("above 0 and under 0.9", "0.9 and over")
     assert 0.8 < upper.low <= 0.3 * 3 < 0.9

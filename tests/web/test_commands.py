@@ -142,3 +142,10 @@ def test_a_range_of_days_shows_what_the_newest_day_does_not(shop):
     ):
         done = shop.cli("export", "checks", *arguments)
         assert (done.returncode, done.stdout, cause in done.stderr) == (2, "", True)
+
+
+def test_validate_warns_of_an_epsilon_that_zeros_would_stop(company):
+    company.settings["epsilon"] = 1.6
+    company.simple("any", [0, 1], [0, 1])
+    company.save()
+    assert "one total of zero stops the audit of sessions" in company.cli("validate").stdout
