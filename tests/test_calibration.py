@@ -9,20 +9,22 @@ from benchmarks.calibration.bootstrap import variance_ratios
 from benchmarks.calibration.effects import EFFECTS, coverage, power
 from benchmarks.calibration.false_alarms import false_alarms
 
+LOOKS = [3, 14, 180]
+
 
 @pytest.mark.parametrize(
     ("distribution", "split"), [("counts", "ramp to 50/50"), ("lognormal σ = 2", "95/5")]
 )
 def test_few_aa_experiments_are_ever_queued_where_the_paper_flags_most(distribution, split):
-    plain, adjusted = false_alarms(distribution, 200, units=4000, splits=[split])[split]
+    plain, adjusted = false_alarms(distribution, 200, 4000, splits=[split], looks=LOOKS)[split]
     assert max(plain.queued, adjusted.queued) <= 0.07
     assert plain.papers > 0.5
     assert plain.audited > 0.4
 
 
 def test_groups_that_change_in_proportion_seldom_lose():
-    rates = false_alarms("counts", 100, units=4000, kept=0.8, splits=["50/50"])["50/50"]
-    assert all(each.lost <= 0.05 < 0.5 < each.queued for each in rates)
+    rates = false_alarms("counts", 100, 4000, kept=0.8, splits=["50/50"], looks=LOOKS)["50/50"]
+    assert all(each.lost <= 0.05 and each.audited > 0.9 for each in rates)
 
 
 @pytest.fixture(scope="module")

@@ -54,7 +54,7 @@ def no_effect():
 def proportional():
     row("everyone -20%, ever a group_loss: without history / with", *SPLITS)
     for distribution, splits in _each_distribution(kept=0.8, experiments=250):
-        row(distribution, *("{0.lost:.1%} / {1.lost:.1%}".format(*rates) for rates in splits))
+        row(distribution, *(" / ".join(f"{each.lost:.1%}" for each in two) for two in splits))
         yield all(each.lost <= 0.05 for rates in splits for each in rates)
 
 

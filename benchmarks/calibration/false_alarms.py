@@ -84,7 +84,7 @@ def papers_p_value(sums, epsilon):
     return two_sided_p(index[..., 1] - index[..., 0], np.sqrt(variance.sum(axis=-1)))
 
 
-def _population(random, distribution, units, kept):
+def _population(random, distribution, units, kept, looks):
     """For each look and split: the sums by arm, those by group, and the site's.
 
     The treatment keeps the share `kept` of everyone's activity.
@@ -104,7 +104,7 @@ def _population(random, distribution, units, kept):
 
     history = draw_total(random, appetite, HISTORY_DAYS).astype(float)
     totals = np.zeros_like(appetite)
-    for day, days in zip(LOOKS, np.diff([0, *LOOKS]), strict=True):
+    for day, days in zip(looks, np.diff([0, *looks]), strict=True):
         totals += draw_total(random, appetite, days)
         without = with_it = terms_with_history(totals, history, EPSILON)
         if kept < 1:
@@ -136,18 +136,20 @@ def _by_arm(without, with_it, treated, chosen):
     return arms.reshape(SPLITS_OF_A_POPULATION, len(SPLITS), *arms.shape[1:])
 
 
-def false_alarms(distribution, experiments=1000, units=10_000, kept=1.0, splits=SPLITS, seed=0):
+def false_alarms(
+    distribution, experiments=1000, units=10_000, kept=1.0, splits=SPLITS, looks=LOOKS, seed=0
+):
     """The `Rates` of each split, without history and with it."""
     random = np.random.default_rng([seed, list(DISTRIBUTIONS).index(distribution)])
     simulated = defaultdict(list)
     for _ in range(experiments // SPLITS_OF_A_POPULATION):
-        for look, sums in _population(random, distribution, units, kept):
-            simulated[look].append(sums)
+        for look, found in _population(random, distribution, units, kept, looks):
+            simulated[look].append(found)
     rates = {}
     for split in splits:
-        parts = {day: zip(*simulated.pop((split, day)), strict=True) for day in LOOKS}
-        looks = {day: list(map(np.concatenate, each)) for day, each in parts.items()}
-        rates[split] = [_rates(looks, SPLITS[split], adjust) for adjust in (False, True)]
+        parts = {day: zip(*simulated.pop((split, day)), strict=True) for day in looks}
+        sums = {day: list(map(np.concatenate, each)) for day, each in parts.items()}
+        rates[split] = [_rates(sums, SPLITS[split], adjust) for adjust in (False, True)]
     return rates
 
 

@@ -181,7 +181,13 @@ def test_a_change_of_rule_mails_nobody_twice(released, smtp):
         # Everyone's sessions tripled from entry on, which only the calendar takes for inequality.
         assert tripled.delta > 1e-3 if rule else tripled.delta == pytest.approx(0, abs=1e-9)
         assert released.impact("feed", as_of=as_of).verdict == "increase"
-        assert [mail.recipients for mail in smtp.mails] == [["pending@example.com"]]
+        # The released version tested no groups, so their losses are news, once.
+        told = {mail.recipients[0].partition("@")[0]: mail.text for mail in smtp.mails}
+        assert (sorted(told), len(smtp.mails)) == (["pending", "ranking", "tips"], 3)
+        for name in ("ranking", "tips"):
+            assert "left behind" in told[name] and "unequal" not in told[name]
 
+    closed = decided["status"].isin(["resolved", "dismissed"])
+    decided.loc[closed & decided["experiment"].isin(["feed", "tips"]), "status"] = "new"
     assert released.sql(decisions).equals(decided)
     assert released.impact("feed", as_of=day(10)).window_rule == "calendar"
