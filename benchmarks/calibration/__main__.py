@@ -35,17 +35,21 @@ def late_entry():
         yield 0.94 <= covered <= 0.97
 
 
-def _each_distribution(**options):
+def _each_distribution(experiments, **options):
     for distribution in DISTRIBUTIONS:
         # With fewer units, a small arm seldom has the 10 non-zero ones that a verdict needs.
         units = 50_000 if distribution == "98% zeros" else 10_000
-        yield distribution, false_alarms(distribution, units=units, **options).values()
+        yield (
+            distribution,
+            false_alarms(distribution, experiments(distribution), units, **options).values(),
+        )
 
 
 def no_effect():
     row("ever queued: without history / with (released; paper) [groups audited]", *SPLITS)
+    nearest = list(DISTRIBUTIONS)[:2]  # to the limit: heavier tails make the tests cautious
     cell = "{0.queued:.1%} / {1.queued:.1%} ({0.released:.1%}; {0.papers:.0%}) [{0.audited:.0%}]"
-    for distribution, splits in _each_distribution():
+    for distribution, splits in _each_distribution(lambda name: 1000 if name in nearest else 250):
         row(distribution, *(cell.format(*rates) for rates in splits))
         yield all(each.queued <= 0.05 for rates in splits for each in rates)
     row(f"the other days' looks add at most {other_looks():.2%}")
@@ -53,7 +57,8 @@ def no_effect():
 
 def proportional():
     row("everyone -20%, ever a group_loss: without history / with", *SPLITS)
-    for distribution, splits in _each_distribution(kept=0.8, experiments=250):
+    looks = [3, 7, 14, 28, 180]
+    for distribution, splits in _each_distribution(lambda _: 250, kept=0.8, looks=looks):
         row(distribution, *(" / ".join(f"{each.lost:.1%}" for each in two) for two in splits))
         yield all(each.lost <= 0.05 for rates in splits for each in rates)
 
