@@ -1,5 +1,6 @@
 """`ineq demo`, through the real DAG."""
 
+import csv
 import json
 import re
 import shutil
@@ -20,6 +21,15 @@ def test_the_demo_finds_every_planted_truth_and_nothing_else(company):
 
     queue = {row["experiment"]: row["kind"] for row in rows("review", "list")}
     assert queue == {planted.name: planted.kind for planted in PLANTED if planted.kind}
+    exported = company.cli("export", "groups", "--config", folder / "ineq.yaml").stdout
+    assert {
+        (row["experiment"], row["group_name"], row["metric"])
+        for row in csv.DictReader(exported.splitlines())
+        if row["verdict"] == "loss"
+    } == {
+        ("video_autoplay", "BR", "sessions"),
+        *((name, "weak", "sessions") for name in ("ranked_feed", "new_search", "compact_layout")),
+    }
     impacts = {(row["experiment"], row["segment"], row["metric"]): row for row in rows("run")}
     flags = {
         key: (row["verdict"], row["sitewide_verdict"])

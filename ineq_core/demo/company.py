@@ -45,6 +45,10 @@ def _put_them_off_on_phones(members: pd.DataFrame) -> pd.Series:
     )
 
 
+def _stall_in_one_country(members: pd.DataFrame) -> pd.Series:
+    return members["appetite"] * np.where(members["country"] == "BR", 0.8, 1)
+
+
 def _lift_the_lightest(members: pd.DataFrame) -> pd.Series:
     return members["appetite"] + 0.12
 
@@ -115,6 +119,12 @@ PLANTED = [
         "decrease",
         _lift_the_lightest,
         runs=(range(5), range(6, DAYS)),
+    ),
+    Planted(
+        "video_autoplay",
+        "Stalls on slow networks. Planted: a fifth fewer sessions in Brazil.",
+        "group_loss",
+        _stall_in_one_country,
     ),
     Planted(
         "new_checkout",
