@@ -10,11 +10,13 @@ if TYPE_CHECKING:
     from ineq_core.api.result import Result
     from ineq_core.api.sums import compare_sums
     from ineq_core.errors import IneqError, InputError
+    from ineq_core.quality.expectations import ExpectSampleRatioToMatchWeights
     from ineq_core.reading.formats import FileOptions
     from ineq_core.stats.sums import PowerSums
 
 __all__ = [
     "Atkinson",
+    "ExpectSampleRatioToMatchWeights",
     "FileOptions",
     "IneqError",
     "InputError",
@@ -30,6 +32,7 @@ __all__ = [
 # Each name loads on first use, so that `ineq --help` and Airflow's parser wait for no library.
 _MODULES = {
     "Atkinson": "api.index",
+    "ExpectSampleRatioToMatchWeights": "quality.expectations",
     "FileOptions": "reading.formats",
     "IneqError": "errors",
     "InputError": "errors",

@@ -182,9 +182,18 @@ class StepOperator(BaseOperator):
 
     def execute(self, context: Context) -> None:
         with _task_workspace(context) as workspace:
-            resolve_name(f"ineq_core.steps.{self.step}")(workspace, **self.arguments)
-            if run_key := self.arguments.get("run_key"):
-                _log_findings(self.step.partition(":")[2], workspace, run_key)
+            from ineq_core.steps.failures import reporting_failure
+
+            step, run_key = (
+                resolve_name(f"ineq_core.steps.{self.step}"),
+                self.arguments.get("run_key"),
+            )
+            if not run_key:
+                step(workspace, **self.arguments)
+                return
+            with reporting_failure(workspace, run_key, step.__name__):
+                step(workspace, run_key)
+            _log_findings(step.__name__, workspace, run_key)
 
 
 class RunStepOperator(StepOperator):

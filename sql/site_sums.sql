@@ -1,10 +1,10 @@
--- The totals of everyone in `units` over each experiment's calendar window. A row of unit values
--- serves every window that opens within its span, so each span is summed only once.
+-- The totals of everyone in `units`, and apart of the other ids, over each calendar window. A row of
+-- unit values serves every window that opens within its span, so each span is summed only once.
 -- Where each experiment has its own cap, only equal totals are summed together.
 {% from "macros.sql" import usable, fault, powered %}
 with totals as (
     select
-        previous_day, day
+        previous_day, day, site_units.unit_id is not null as listed
         {%- for each in series %},
         {% set total %}{{ each.metric.name }}_total{% endset %}
         {{ usable(total, each.metric, each.metric.cap) }} as {{ each.name }}_x,
@@ -12,12 +12,12 @@ with totals as (
         {%- endfor %}
 
     from {{ unit_values }} as unit_values
-    join {{ site_units }} as site_units on site_units.unit_id = unit_values.unit_id
+    left join {{ site_units }} as site_units on site_units.unit_id = unit_values.unit_id
     where day >= {{ first_start }}
 ),
 spans as (
     select
-        previous_day, day
+        previous_day, day, listed
         {%- for each in series %},
         count({{ each.name }}_x) as {{ each.name }}_active,
         {% if each.metric.own_caps %}
@@ -30,11 +30,12 @@ spans as (
         {%- endfor %}
 
     from totals
-    group by previous_day, day{% for each in series if each.metric.own_caps %}, {{ each.name }}_x{% endfor %}
+    group by previous_day, day, listed{% for each in series if each.metric.own_caps %}, {{ each.name }}_x{% endfor %}
 
 )
 select
-    experiment_no
+    experiment_no,
+    listed
     {%- for each in series %},
     sum({{ each.name }}_active) as {{ each.name }}_active,
     {% if each.metric.own_caps %}
@@ -50,4 +51,4 @@ select
 
 from spans
 join {{ experiments }} as experiments on spans.previous_day < experiments.opens and spans.day >= experiments.opens
-group by experiment_no
+group by experiment_no, listed

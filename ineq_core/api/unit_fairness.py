@@ -6,12 +6,12 @@ from datetime import date
 import pandas as pd
 
 from ineq_core.audit.experiment import ALL, Experiment
-from ineq_core.audit.fairness.campaigns import estimate
+from ineq_core.audit.fairness.campaigns import crashes, estimate
 from ineq_core.audit.fairness.counts import OfferCounts
 from ineq_core.audit.fairness.indices import COVERAGE, FAMILIES, FREQUENCY, INTENSITY
 from ineq_core.audit.strata import Design
 from ineq_core.audit.verdicts import judge_fairness
-from ineq_core.errors import InputError
+from ineq_core.errors import IneqError, InputError
 from ineq_core.warehouse.engine import Engine
 from ineq_core.warehouse.group_counts import count_groups
 from ineq_core.warehouse.sources import Attribute
@@ -60,4 +60,6 @@ def audit_units(
     if counts.cells.empty:
         lacking.append(OfferCounts.of_faults([0], FAMILIES, "No data: there are no units."))
     rows = estimate(OfferCounts.joined([counts, *lacking]), [_DESIGN], project)
+    for cause in crashes(rows).values():
+        raise IneqError(cause)
     return judge_fairness([_DESIGN], rows, project.thresholds).drop(columns="experiment_no")

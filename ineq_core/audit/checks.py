@@ -7,19 +7,23 @@ from typing import Literal, NamedTuple
 import numpy as np
 import pandas as pd
 
-from ineq_core.audit import sample_ratio
+from ineq_core.audit import concentration, id_match, sample_ratio
+from ineq_core.audit.coverage import TOLERATED, Coverage
 from ineq_core.audit.experiment import ALL
-from ineq_core.audit.faults import SourceDays, metric_faults
+from ineq_core.audit.faults import metric_faults
 from ineq_core.audit.history import prior_balance
+from ineq_core.audit.measured import Measurement, problems
 from ineq_core.audit.strata import Design, describe
 from ineq_core.audit.totals import Totals
 from ineq_core.config import Project, Thresholds
 from ineq_core.errors import counted, listing
 
-# warning: shown beside the result. source: the same, and told to the fallback address.
+# warning: shown beside the result. source: casts doubt, and is told to the fallback address.
 # blocking: no verdicts, and queued as data_quality. error: no verdicts, as the check itself failed.
 Severity = Literal["warning", "source", "blocking", "error"]
 WITHHOLDS_VERDICTS = ("blocking", "error")
+# Under this share of the units, those in an arm of weight 0 are strays and no undeclared ramp.
+STRAYS = 0.01
 NOT_TESTED = "Not tested: give the weights that the split was meant to have."
 
 
@@ -31,10 +35,13 @@ class Rule(NamedTuple):
 
 
 def rules(thresholds: Thresholds) -> list[Rule]:
-    """Where a check breaks two rules, the later one sets its severity."""
+    """Where a check breaks two rules, the later one sets its severity.
+
+    `sample_ratio` has no bounds: it is judged by its splits.
+    """
     return [
         Rule("metadata", "blocking"),
-        Rule("sample_ratio", "blocking", thresholds.sample_ratio_p, None),
+        Rule("sample_ratio", "blocking", highest=None),
         Rule("crossovers", "warning", highest=thresholds.crossovers_warning),
         Rule("crossovers", "blocking", highest=thresholds.crossovers_blocking),
         Rule("undeclared_variants", "warning"),
@@ -43,8 +50,12 @@ def rules(thresholds: Thresholds) -> list[Rule]:
         Rule("prior_balance", "warning", thresholds.prior_balance_p, None),
         Rule("null_ids", "warning"),
         Rule("invalid_values", "warning"),
+        Rule("concentration", "warning"),
         Rule("assignments", "source", 1, None),
         Rule("empty_sources", "source"),
+        Rule("id_match", "source", highest=id_match.TOLERATED),
+        Rule("coverage", "warning"),
+        Rule("coverage", "source", highest=TOLERATED),
         Rule("freshness", "source"),
         Rule("units", "source"),
     ]
@@ -58,17 +69,18 @@ Validator = Callable[[pd.DataFrame, list[Rule]], list[Outcome]]
 def compare_to_rules(measured: pd.DataFrame, rules: list[Rule]) -> list[Outcome]:
     """The validator for one file, where loading Great Expectations would take most of the time."""
     observed = measured["observed"]
+    misfit = measured["splits"].map(lambda splits: not all(split.fits for split in splits))
     return [
         measured.index[
             measured["check_name"].eq(rule.check_name)
-            & observed.ne(observed.clip(rule.lowest, rule.highest))
+            & (observed.ne(observed.clip(rule.lowest, rule.highest)) | misfit)
         ].tolist()
         for rule in rules
     ]
 
 
 def run_checks(totals: Totals, project: Project, validate: Validator) -> pd.DataFrame:
-    """experiment_no, segment, check_name, observed, p_value, detail, passed, severity."""
+    """experiment_no, segment, check_name, observed, p_value, detail, passed, severity, metrics."""
     checks = _measure(totals, project)
     severity = pd.Series(None, index=checks.index, dtype=object)
     applied = rules(project.thresholds)
@@ -89,7 +101,7 @@ def run_checks(totals: Totals, project: Project, validate: Validator) -> pd.Data
     severity[untested], p_value[untested] = None, math.nan
     _add_daily_splits(checks, severity, totals, project.thresholds)
     passed = severity.isna().astype(object).where(~untested, None)
-    return checks.assign(p_value=p_value, passed=passed, severity=severity)
+    return checks.drop(columns="splits").assign(p_value=p_value, passed=passed, severity=severity)
 
 
 def _add_daily_splits(
@@ -108,11 +120,14 @@ def _could_not_run(error: Exception) -> str:
     return f"The check could not run ({error}). Run the audit again; report it if it persists."
 
 
-Measured = Iterator[tuple[str, str, float, str]]
+Measured = Iterator[Measurement | tuple[str, str, float, str]]
 
 
 def _measure(totals: Totals, project: Project) -> pd.DataFrame:
-    days, faults = SourceDays.of(totals), metric_faults(totals)
+    faults, mismatches = metric_faults(totals), id_match.mismatches(totals)
+    coverage = None if totals.days is None else Coverage(project, totals.days, totals.loads)
+    shares = concentration.largest_shares(totals).query("segment == @ALL")
+    largest = shares.groupby(["experiment_no", "metric"])["share"].max().to_dict()
     prior = prior_balance(totals).to_dict("index")
     windows = {project.window, *map(project.window_of, project.metrics)}
     invalid = (
@@ -125,29 +140,37 @@ def _measure(totals: Totals, project: Project) -> pd.DataFrame:
     rows_of = totals.units.groupby("experiment_no").indices
 
     def measure(experiment_no: int, design: Design) -> Measured:
-        if problem := design.experiment.problem:
+        experiment = design.experiment
+        metrics = list(filter(experiment.has, project.metrics))
+        if problem := experiment.problem:
             yield ALL, "metadata", 1, problem
             return
         yield ALL, "metadata", 0, "Its dates, control, traffic and weights are usable."
         yield from _log(design, units[rows_of.get(experiment_no, [])], project.thresholds)
         if design.slots:
             faults = invalid.get(experiment_no, [])
-            yield _problems("invalid_values", faults, "{}", "All totals are usable.", separator=" ")
+            yield problems("invalid_values", faults, "{}", "All totals are usable.", separator=" ")
+            own = {metric: largest.get((experiment_no, metric), 0) for metric in metrics}
+            yield concentration.measure({metric: share for metric, share in own.items() if share})
         if experiment_no in prior:
             yield _prior(**prior[experiment_no], thresholds=project.thresholds)
-        if days:
+        if coverage:
             yield from _entry(design, "exposure" in windows)
-            yield from _metrics(design, days, list(project.metrics))
+            yield _null_ids(design, coverage, metrics)
+            if found := mismatches.get(experiment_no):
+                yield id_match.measure({name: found[name] for name in metrics if name in found})
+            yield from coverage.measure(experiment.window, experiment.as_of, metrics)
         if experiment_no in site and not math.isnan(site[experiment_no]["listed"]):
             yield from _site(**site[experiment_no], conflicts=totals.conflicts)
 
     rows = []
     for experiment_no, design in enumerate(totals.designs):
         try:
-            rows += [(experiment_no, *row) for row in measure(experiment_no, design)]
+            rows += [(experiment_no, *Measurement(*row)) for row in measure(experiment_no, design)]
         except Exception as error:  # one experiment's failure must not stop the others
-            rows.append((experiment_no, ALL, "sample_ratio", math.nan, _could_not_run(error)))
-    columns = ["experiment_no", "segment", "check_name", "observed", "detail"]
+            failed = Measurement(ALL, "sample_ratio", math.nan, _could_not_run(error))
+            rows.append((experiment_no, *failed))
+    columns = ["experiment_no", *Measurement._fields]
     return pd.DataFrame(rows, columns=columns).astype({"experiment_no": int, "observed": float})
 
 
@@ -159,11 +182,14 @@ def _log(design: Design, units: np.ndarray, thresholds: Thresholds) -> Measured:
     if not total:
         detail = "No data: `assignments` has no usable unit for it. Check its name and dates."
     yield ALL, "assignments", total, detail
+    strays = 0
     if total:
         counts = np.zeros((len(design.strata), len(design.experiment.variants)))
         counts[analysed[:, 0], analysed[:, 1]] = analysed[:, 2]
-        for segment, p_value, detail in sample_ratio.test(design, counts, thresholds):
-            yield segment, "sample_ratio", p_value, detail
+        closed = np.array([stratum.shares for stratum in design.strata]) == 0
+        if counts[closed].sum() <= max(STRAYS * total, 1) < total:
+            strays, counts[closed] = counts[closed].sum(), 0
+        yield from sample_ratio.measure(design, counts, thresholds)
     if len(units):
         share = crossovers / (total + crossovers)
         detail = "No unit is left out for being in two variants."
@@ -178,10 +204,13 @@ def _log(design: Design, units: np.ndarray, thresholds: Thresholds) -> Measured:
                 f" {moved:,} ({moved / total:.1%}) moved in a ramp and stay in their first arm."
             )
         yield ALL, "crossovers", share, detail
+        found = [describe(design.undeclared, thresholds.min_group_units)] * bool(design.undeclared)
+        found += [f"{counted(strays, 'unit')} in an arm of weight 0"] * bool(strays)
         detail = "Every logged variant and segment is declared."
-        if design.undeclared:
-            detail = f"Left out: {describe(design.undeclared)}. Declare them, or mend the log."
-        yield ALL, "undeclared_variants", sum(each.complete for each in design.undeclared), detail
+        if found:
+            detail = f"Left out: {listing(found)}. Declare them, or mend the log."
+        left_out = strays + sum(each.complete for each in design.undeclared)
+        yield ALL, "undeclared_variants", left_out, detail
 
 
 def _entry(design: Design, from_exposure: bool) -> Measured:
@@ -224,29 +253,12 @@ def _prior(metric: str, p_value: float, thresholds: Thresholds) -> tuple[str, st
     return ALL, "prior_balance", p_value, detail
 
 
-def _metrics(design: Design, days: SourceDays, metrics: list[str]) -> Measured:
+def _null_ids(design: Design, coverage: Coverage, metrics: list[str]) -> Measurement:
     window = design.experiment.window
-    health = {metric: days.health(metric, window) for metric in metrics}
     lacking = {"`assignments` (id or time)": design.incomplete_rows}
-    lacking |= {f"the source of {metric}": each.without_id for metric, each in health.items()}
+    lacking |= {f"the source of {name}": coverage.without_id(name, window) for name in metrics}
     found = [f"{count:,} in {source}" for source, count in lacking.items() if count]
-    yield _problems("null_ids", found, "Rows with no unit_id are left out: {}.", "No id is NULL.")
-    yield _problems(
-        "empty_sources",
-        [metric for metric, each in health.items() if not each.newest],
-        f"No data from {window.first} to {window.last} for: {{}}. Check the load of the source.",
-        "Every metric has rows in the window.",
-    )
-    yield _problems(
-        "freshness",
-        [
-            f"{metric} (newest: {each.newest or 'none'})"
-            for metric, each in health.items()
-            if each.newest != window.last
-        ],
-        f"No rows for {window.last} in: {{}}. Run this date again once they are loaded.",
-        f"Every metric has rows for {window.last}.",
-    )
+    return problems("null_ids", found, "Rows with no unit_id are left out: {}.", "No id is NULL.")
 
 
 def _site(listed: float, repeated: float, conflicts: dict[str, int]) -> Measured:
@@ -254,16 +266,10 @@ def _site(listed: float, repeated: float, conflicts: dict[str, int]) -> Measured
     if not listed:
         yield ALL, "units", 1, "`units` has nobody who had joined. Check its load and joined_on."
         return
-    yield _problems(
+    # Conflicting rows cost an attribute, and cast no doubt on any metric.
+    yield problems(
         "units",
         found,
         "Conflicting rows in `units` count as missing: {}. Keep one row for each unit.",
         f"{listed:,.0f} units; {repeated:,.0f} have several rows and count once.",
-    )
-
-
-def _problems(
-    check_name: str, found: list[str], failure: str, success: str, separator: str = ", "
-) -> tuple[str, str, float, str]:
-    detail = failure.format(listing(found, 10, separator)) if found else success
-    return ALL, check_name, len(found), detail
+    )._replace(metrics=[])

@@ -14,22 +14,21 @@ DAYS_RETRIED = 14
 
 def doubts(checks: pd.DataFrame) -> pd.DataFrame:
     """experiment_no, metric, doubt: the checks that cast one. With no metric, it is on them all."""
-    checks = checks.reindex(columns=[*checks.columns.union(["metric"])])
-    # Conflicting rows in `units` cost an attribute, and no result.
-    of_a_source = checks["severity"].eq("source") & checks["check_name"].ne("units")
-    failed = checks[(of_a_source | checks["severity"].eq("error")) & checks["segment"].eq(ALL)]
-    causes = [
-        f"The {name} check failed. {detail.splitlines()[0]}"
-        for name, detail in zip(failed["check_name"], failed["detail"], strict=True)
+    failed = checks[checks["severity"].isin(("source", "error")) & checks["segment"].eq(ALL)]
+    columns = ["experiment_no", "check_name", "detail", "severity", "metrics"]
+    rows = [
+        (number, metric, f"The {name} check failed. {detail.splitlines()[0]}")
+        for number, name, detail, severity, metrics in failed.reindex(columns=columns).to_numpy()
+        for metric in (
+            metrics if severity == "source" and pd.api.types.is_list_like(metrics) else [None]
+        )
     ]
-    return failed[["experiment_no", "metric"]].assign(doubt=pd.Series(causes, failed.index, object))
+    return pd.DataFrame(rows, columns=["experiment_no", "metric", "doubt"], dtype=object)
 
 
 def doubt_of(results: pd.DataFrame, doubts: pd.DataFrame) -> pd.Series:
     """For each row with an experiment_no and a metric, the first cause of doubt, or None."""
-    first = doubts.drop_duplicates(["experiment_no", "metric"]).astype(object)
-    first = first.where(first.notna(), None)
-    cause = {(number, metric): doubt for number, metric, doubt in first.to_numpy()}
+    cause = {(number, metric): doubt for number, metric, doubt in doubts.to_numpy()[::-1]}
     keys = zip(results["experiment_no"], results["metric"], strict=True)
     found = [cause.get((number, None)) or cause.get((number, metric)) for number, metric in keys]
     return pd.Series(found, results.index, object)

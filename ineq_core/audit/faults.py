@@ -1,39 +1,17 @@
 """What can be wrong with one metric."""
 
-from bisect import bisect_left, bisect_right
-from datetime import date
-from itertools import accumulate
-from typing import NamedTuple, Self
-
 import pandas as pd
 
-from ineq_core.audit.experiment import Window
 from ineq_core.audit.totals import Totals
 from ineq_core.errors import counted
 
 
-class Health(NamedTuple):
-    newest: date | None
-    """The window's last day that has rows."""
-    without_id: int
-
-
-class SourceDays:
-    def __init__(self, days: pd.DataFrame) -> None:
-        self._metrics = {
-            metric: (rows["day"].tolist(), [0, *accumulate(rows["logged"] - rows["complete"])])
-            for metric, rows in days.sort_values("day").groupby("metric")
-        }
-
-    @classmethod
-    def of(cls, totals: Totals) -> Self | None:
-        return None if totals.days is None else cls(totals.days)
-
-    def health(self, metric: str, window: Window) -> Health:
-        days, without_id = self._metrics.get(metric, ([], [0]))
-        first, after = bisect_left(days, window.first), bisect_right(days, window.last)
-        newest = days[after - 1] if after > first else None
-        return Health(newest, without_id[after] - without_id[first])
+def has_no_rows(totals: Totals, experiment_no: int, metric: str) -> bool:
+    """Whether its source is known to have none in the experiment's window."""
+    if totals.days is None:
+        return False
+    days = totals.days.loc[totals.days["metric"] == metric, "day"]
+    return not days.between(*totals.designs[experiment_no].experiment.window).any()
 
 
 def metric_faults(totals: Totals) -> pd.DataFrame:

@@ -6,7 +6,9 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from ineq_core.audit.faults import SourceDays, metric_faults
+from ineq_core.audit import concentration, id_match
+from ineq_core.audit.experiment import ALL
+from ineq_core.audit.faults import has_no_rows, metric_faults
 from ineq_core.audit.totals import Totals
 from ineq_core.config import Thresholds
 from ineq_core.errors import counted
@@ -40,6 +42,9 @@ class Reasons:
         if where.any():
             self.rows.loc[where, [name for figures in erased for name in figures]] = np.nan
 
+    def add_each(self, reasons: pd.Series, *erased: pd.DataFrame) -> None:
+        self.add(reasons.notna(), lambda some: reasons[some.index], *erased)
+
 
 def obstacles(
     rows: pd.DataFrame, figures: Figures, totals: Totals, thresholds: Thresholds, days: int | None
@@ -47,7 +52,7 @@ def obstacles(
     """The rows with their figures, their `obstacle` and their `sitewide_obstacle`."""
     rows = pd.concat([rows, *figures], axis=1)
     within = _within(rows, figures, totals, thresholds, days)
-    sitewide = _sitewide(rows, figures.sitewide)
+    sitewide = _sitewide(rows, figures.sitewide, totals)
     return rows.assign(obstacle=within, sitewide_obstacle=within.fillna(sitewide))
 
 
@@ -58,17 +63,16 @@ def _within(
     keys = ["experiment_no", "metric", "epsilon"]
     faults = rows[keys].merge(metric_faults(totals), how="left", on=keys)["fault"]
     reasons.add(rows["analysed_n"].isna(), "No data: no unit is analysed.")
-    reasons.add(faults.notna(), lambda some: faults[some.index], figures.means, *indices)
+    reasons.add_each(faults, figures.means, *indices)
     if days:
         reasons.add(rows["analysed_n"] == 0, f"Too early: no unit has had {counted(days, 'day')}.")
-    loaded = SourceDays.of(totals)
+    reasons.add_each(id_match.obstacles(rows, totals, sitewide=False), figures.means, *indices)
     reasons.add(
         rows["analysed_active"] == 0,
         lambda some: [
-            "All totals are zero, so there is no distribution to compare."
-            if not loaded
-            or loaded.health(metric, totals.designs[experiment_no].experiment.window).newest
-            else "No data: the metric's source has no rows in the window."
+            "No data: the metric's source has no rows in the window."
+            if has_no_rows(totals, experiment_no, metric)
+            else "All totals are zero, so there is no distribution to compare."
             for experiment_no, metric in zip(some["experiment_no"], some["metric"], strict=True)
         ],
         *indices,
@@ -99,6 +103,11 @@ def _within(
         rows["fewest_active"] < thresholds.min_active_units,
         f"Too few units are above zero: each arm needs {thresholds.min_active_units:,}.",
     )
+    # The numbers of a segment's few units would be as good as their own.
+    few = rows[["n_control", "n_treatment"]].min(axis=1) < thresholds.min_group_units
+    few &= rows["segment"].ne(ALL) & reasons.text.notna()
+    reasons.add(few, "", figures.means, *indices)
+    reasons.add_each(concentration.obstacles(rows, totals))
     reasons.add(
         ~np.isfinite(rows["delta"] + rows["std_error"]),
         "The index cannot be computed from these values at this epsilon.",
@@ -106,10 +115,11 @@ def _within(
     return reasons.text
 
 
-def _sitewide(rows: pd.DataFrame, figures: pd.DataFrame) -> pd.Series:
+def _sitewide(rows: pd.DataFrame, figures: pd.DataFrame, totals: Totals) -> pd.Series:
     reasons = Reasons(rows)
     reasons.add(rows["listed"].isna(), "Site-wide impact needs the `units` source.", figures)
     reasons.add(rows["listed"] == 0, "No data: `units` is empty.", figures)
+    reasons.add_each(id_match.obstacles(rows, totals, sitewide=True), figures)
     reasons.add(
         rows["site_faulty"] > 0,
         lambda some: [

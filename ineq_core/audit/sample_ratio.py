@@ -1,11 +1,13 @@
 """The sample-ratio test of one experiment, with details that a person can act on."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
 
 from ineq_core.audit.experiment import ALL, Experiment
+from ineq_core.audit.measured import Measurement
 from ineq_core.audit.strata import Design
 from ineq_core.config import Thresholds
 from ineq_core.errors import listing
@@ -35,15 +37,16 @@ def level(experiment: Experiment, thresholds: Thresholds) -> float:
     return thresholds.sample_ratio_p * budget.check_factor(experiment.window.days, experiment.final)
 
 
-def test(
-    design: Design, counts: Floats, thresholds: Thresholds
-) -> Iterator[tuple[str, float, str]]:
-    """The segment, corrected p-value and detail, for the whole and for each segment."""
-    tests = _tests(design, counts)
+def measure(design: Design, counts: Floats, thresholds: Thresholds) -> Iterator[Measurement]:
+    """For the whole and for each segment: its splits, and the smallest corrected p-value."""
+    tests, allowed = _tests(design, counts), level(design.experiment, thresholds)
+    splits = defaultdict(list)
     worst: dict[str, tuple[float, int]] = {}
     for number, (segment, _, row, shares) in enumerate(tests):
-        result = sample_ratio.p_value(row, shares), number
-        for scope in (ALL, segment):
+        split = sample_ratio.Split(row, shares, allowed / len(tests))
+        result = split.p_value, number
+        for scope in dict.fromkeys((ALL, segment)):
+            splits[scope].append(split)
             worst[scope] = min(worst.get(scope, result), result)
     for segment, (p_value, number) in worst.items():
         _, place, row, shares = tests[number]
@@ -56,8 +59,9 @@ def test(
             ),
             limit=12,
         )
-        verb = "do not fit" if p_value < thresholds.sample_ratio_p else "fit"
-        yield segment, p_value, f"The arms {verb} their weights{place}: {found}."
+        verb = "do not fit" if p_value < allowed else "fit"
+        detail = f"The arms {verb} their weights{place}: {found}."
+        yield Measurement(segment, "sample_ratio", p_value, detail, splits=splits[segment])
 
 
 def by_day(design: Design, daily: pd.DataFrame, thresholds: Thresholds) -> str:
@@ -75,11 +79,13 @@ def by_day(design: Design, daily: pd.DataFrame, thresholds: Thresholds) -> str:
     def split(rows: Floats) -> str:
         return "/".join(f"{share:.0%}"[:-1] for share in rows.sum(axis=0) / rows.sum())
 
+    names = listing(design.experiment.variants, 12, "/")
     change = sample_ratio.change_point(counts, thresholds.sample_ratio_p)
     advice = "No one day stands out: check the weights, the bucketing and the logging."
     if change is not None:
         advice = (
-            f"The split changed on {dates[change]}, from {split(counts[:change])} to "
+            f"The split ({names}) changed on {dates[change]}, "
+            f"from {split(counts[:change])} to "
             f"{split(counts[change:])}. If that was a ramp, declare it with valid_from."
         )
     first = max(0, (change or 0) - DAYS_SHOWN // 2)
@@ -87,4 +93,4 @@ def by_day(design: Design, daily: pd.DataFrame, thresholds: Thresholds) -> str:
         f"{day} {'/'.join(f'{n:.0f}' for n in row)}"
         for day, row in zip(dates[first:], counts[first:], strict=True)
     )
-    return f"{advice}\nNew units by day: {listing(lines, DAYS_SHOWN, '; ')}."
+    return f"{advice}\nNew units by day ({names}): {listing(lines, DAYS_SHOWN, '; ')}."

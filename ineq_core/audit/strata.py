@@ -10,6 +10,7 @@ from ineq_core.audit.experiment import ALL, MISSING, Experiment, Window, declare
 from ineq_core.config import WindowRule
 from ineq_core.errors import counted, listing
 
+OTHER = "(other)"
 MAX_SEGMENTS = 1000
 MAX_LABELS = 20_000
 
@@ -22,6 +23,7 @@ class Label(NamedTuple):
     segment: str
     logged: int
     complete: int
+    units: int = 0
 
 
 class Stratum(NamedTuple):
@@ -100,7 +102,8 @@ class Design(BaseModel, frozen=True):
         return cls(experiment=experiment.model_copy(update={"problem": problem}))
 
     @classmethod
-    def of(cls, experiment: Experiment, labels: list[Label]) -> Self:
+    def of(cls, experiment: Experiment, labels: list[Label], min_group_units: int = 0) -> Self:
+        """Segments under `min_group_units` are pooled, since a name can be a person's."""
         incomplete = sum(label.logged - label.complete for label in labels)
         too_many = len(labels) > MAX_LABELS
         labels = sorted(label for label in labels if label.complete)
@@ -111,8 +114,12 @@ class Design(BaseModel, frozen=True):
                 f"Its assignments hold more than {MAX_SEGMENTS:,} segments, or {MAX_LABELS:,} "
                 "combinations of phase, variant and segment. Check those two columns.",
             )
+        sizes: Counter[str] = Counter()
+        for label in labels:
+            sizes[segments[label.segment]] += label.units
+        small = {name for name, units in sizes.items() if units < min_group_units} - {ALL, MISSING}
         strata = {
-            (segment, phase): _stratum(experiment, segment, phase)
+            (segment, phase): _stratum(experiment, segment, phase, pooled=segment in small)
             for segment, phase in {(segments[label.segment], label.phase) for label in labels}
         }
         placed, undeclared = [], []
@@ -125,9 +132,12 @@ class Design(BaseModel, frozen=True):
         if undeclared and not placed:
             return cls.broken(
                 experiment,
-                f"None of its assignments matches `variants`: the log has {describe(undeclared)}.",
+                f"None of its assignments matches `variants`: the log has "
+                f"{describe(undeclared, min_group_units)}.",
             )
-        found = sorted({s for _, _, s in placed}, key=lambda s: (s.segment, s.since or date.min))
+        found = sorted(
+            {s for _, _, s in placed}, key=lambda s: (s.segment, s.since or date.min, s.shares)
+        )
         number = {stratum: position for position, stratum in enumerate(found)}
         return cls(
             experiment=experiment,
@@ -138,11 +148,21 @@ class Design(BaseModel, frozen=True):
         )
 
 
-def describe(labels: list[Label]) -> str:
+def describe(labels: list[Label], min_group_units: int) -> str:
+    """A spelling that few units have may be any stray value, and is not quoted."""
     rows: Counter[str] = Counter()
+    units: Counter[tuple[str, str | None]] = Counter()
     for label in labels:
-        segment = f" in segment '{label.segment}'" if label.segment else ""
-        rows[f"'{label.variant}'{segment}"] += label.complete
+        units.update(
+            {(label.variant, label.segment): label.units, (label.variant, None): label.units}
+        )
+    for label in labels:
+        name = f"spellings that under {min_group_units:,} units have"
+        if units[label.variant, None] >= min_group_units:
+            named = label.segment and units[label.variant, label.segment] >= min_group_units
+            segment = f" in segment '{label.segment}'" if named else " in small segments"
+            name = f"'{label.variant}'{segment if label.segment else ''}"
+        rows[name] += label.complete
     return listing(f"{name} ({counted(count, 'row')})" for name, count in rows.most_common())
 
 
@@ -162,9 +182,9 @@ def _segment_names(experiment: Experiment, labels: list[Label]) -> dict[str, str
     }
 
 
-def _stratum(experiment: Experiment, segment: str, phase: int) -> Stratum | None:
+def _stratum(experiment: Experiment, segment: str, phase: int, pooled: bool) -> Stratum | None:
     shares = experiment.shares(segment, phase)
     while phase and experiment.shares(segment, phase - 1) == shares:
         phase -= 1
     since = experiment.ramps[phase - 1] if phase else None
-    return Stratum(segment, since, shares) if shares else None
+    return Stratum(OTHER if pooled else segment, since, shares) if shares else None

@@ -17,6 +17,14 @@ OWN_HISTORY = [f"history_{name}" for name in CROSS_NAMES]
 CALENDAR_HISTORY = [f"calendar_history_{name}" for name in CROSS_NAMES]
 SHAPE_NAMES = ["largest", "ones", "fractional", "y_over_x"]
 GROUP_NAMES = ["n", "active", "x", "xx", "h", "hh", "xh"]
+ID_NAMES = [
+    "enrolled",
+    "enrolled_active",
+    "unlisted",
+    "unlisted_active",
+    "active_ids",
+    "unlisted_active_ids",
+]
 SITE_NAMES = ["n", "active", "x", "y", "faulty"]
 
 _KEY: dict[str, type] = {"experiment_no": int, "metric": str, "epsilon": float}
@@ -34,6 +42,7 @@ GROUPS = (
 SERIES = (
     _KEY
     | dict.fromkeys(["negative", "invalid", "cap", "listed", "repeated"], float)
+    | dict.fromkeys(ID_NAMES, float)
     | {f"site_{name}": float for name in SITE_NAMES}
     | {"error": object, "group_error": object}
 )
@@ -76,19 +85,28 @@ class Totals:
     - group_error: why the attributes could not be read
     - site_n, site_active, site_x, site_y, site_faulty: over `units` and the analysed units
     - listed, repeated: the units in `units` (missing without that source); those in it twice
+    - enrolled, enrolled_active: the analysed units; those with anything in the calendar window
+    - unlisted, unlisted_active: those of these two that `units` lacks
+    - active_ids, unlisted_active_ids: all ids with anything in it; those that `units` lacks
     """
 
     enrolment: pd.DataFrame | None = None
     """`units` by entry day. This and the rest are known only of sums made from sources."""
 
     days: pd.DataFrame | None = None
-    """metric, day, logged, complete: the rows of each metric's source, and those with an id."""
+    """Each metric's source by day: see `coverage.DAYS`."""
 
     conflicts: dict[str, int] = field(default_factory=dict)
     """For each attribute, the units whose rows in `units` disagree on it."""
 
     groups: pd.DataFrame = field(default_factory=lambda: empty(GROUPS))
     """The sums of each group's totals x and histories h, with the columns of GROUPS."""
+
+    loads: pd.DataFrame | None = None
+    """See `coverage.LOADS`."""
+
+    id_shapes: pd.DataFrame | None = None
+    """See `id_match.SHAPES`."""
 
     @classmethod
     def of_sums(cls, designs: list[Design], sums: pd.DataFrame, site: pd.DataFrame | None) -> Self:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from datetime import date
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 from rich.console import Console
@@ -34,9 +34,16 @@ AsOfOption = Annotated[
 ]
 
 
+class _Plain(Console):
+    def render_str(self, text: str, **options: Any) -> Text:  # type: ignore[override]
+        """Names come from the warehouse, and must not steer the terminal."""
+        lines = ("".join(c if c.isprintable() else " " for c in line) for line in text.split("\n"))
+        return super().render_str("\n".join(lines), **options)
+
+
 def console(stderr: bool = False) -> Console:
     """Markup is off, so that names print as they are. Pipes get wide lines."""
-    plain = Console(stderr=stderr, markup=False, highlight=False, emoji=False)
+    plain = _Plain(stderr=stderr, markup=False, highlight=False, emoji=False)
     if not plain.is_terminal:
         plain.width = max(plain.width, 120)
     return plain

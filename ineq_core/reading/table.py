@@ -38,6 +38,8 @@ class Table:
     separator: str | None = None
     notes: list[str] = field(default_factory=list)
     """What was left out or filled in."""
+    private: bool = False
+    """Whether others read its messages, which then quote no cell."""
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -89,11 +91,11 @@ class Column:
     def fault(self, where: Mask, cause: str) -> str:
         """Names the first cell of these, followed by the cause."""
         first, others = int(where.argmax()), int(where.sum()) - 1
-        value = str(self.values[first].as_py())
+        value = "the cell" if self.table.private else repr(str(self.values[first].as_py())[:60])
         return (
             f"{self.table.origin}, column '{self.name}', row {self.table.rows[first]}"
             + f" (and {others:,} more)" * bool(others)
-            + f": {value[:60]!r} {cause}"
+            + f": {value} {cause}"
         )
 
     def refuse(self, where: Mask, cause: str) -> None:

@@ -1,5 +1,7 @@
 """Do the arms' sizes fit their declared weights?"""
 
+from typing import NamedTuple
+
 import numpy as np
 from scipy.special import bdtr, bdtrc, chdtrc, xlogy
 
@@ -23,6 +25,22 @@ def p_value(counts: Floats, weights: Floats) -> float:
         return float(chdtrc(arms - 1, ((counts - expected) ** 2 / expected).sum()))
     tail = np.minimum(bdtr(counts, total, shares), bdtrc(counts - 1, total, shares)).min()
     return min(1.0, float(2 * tail * (1 if arms == 2 else arms)))
+
+
+class Split(NamedTuple):
+    """Some arms' units and weights, and the p-value under which the two do not fit."""
+
+    counts: Floats
+    weights: Floats
+    level: float
+
+    @property
+    def p_value(self) -> float:
+        return p_value(self.counts, self.weights)
+
+    @property
+    def fits(self) -> bool:
+        return self.p_value >= self.level
 
 
 def change_point(daily_counts: Floats, level: float) -> int | None:

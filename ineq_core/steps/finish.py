@@ -6,6 +6,7 @@ from ineq_core.alerts.delivery import Outcome
 from ineq_core.errors import IneqError, listing
 from ineq_core.steps.alerts import send_alerts
 from ineq_core.steps.deep_dive import dive_flagged
+from ineq_core.steps.failures import require_checks_ran
 from ineq_core.steps.publish import publish
 from ineq_core.steps.workspace import Workspace
 from ineq_core.store.runs import AlreadyPublished, Run
@@ -26,10 +27,11 @@ def alert_owners(workspace: Workspace, run_key: str) -> Outcome | None:
 
 
 def deliver_alerts(workspace: Workspace, run_key: str) -> None:
-    """For the DAG, where nobody reads a warning: a channel's failure fails the task."""
+    """For the DAG, where nobody reads a warning: a channel's or a check's failure fails it."""
     outcome = alert_owners(workspace, run_key)
     if outcome and outcome.states["pending"]:
         raise IneqError(f"Some alerts were not delivered. {listing(outcome.problems, 3, ' ')}")
+    require_checks_ran(workspace, run_key)
 
 
 def dive_deeper(workspace: Workspace, run_key: str) -> None:

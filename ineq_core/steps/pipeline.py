@@ -5,13 +5,18 @@ import threading
 from datetime import date
 
 from ineq_core.errors import IneqError
+from ineq_core.steps.failures import reporting_failure, require_checks_ran
 from ineq_core.steps.finish import alert_owners, dive_deeper, publish_once
 from ineq_core.steps.looks import MEASURES
 from ineq_core.steps.start import start_run
 from ineq_core.steps.workspace import Workspace
 
 STEPS = (*MEASURES, publish_once)
-FOLLOW_UPS = {"sending alerts": alert_owners, "the deep dive": dive_deeper}
+FOLLOW_UPS = {
+    "sending alerts": alert_owners,
+    "the deep dive": dive_deeper,
+    "checking": require_checks_ran,
+}
 
 
 class FollowUpError(IneqError):
@@ -39,4 +44,5 @@ def run_steps(workspace: Workspace, run_key: str) -> None:
     # Great Expectations loads while the warehouse works.
     threading.Thread(target=importlib.import_module, args=["ineq_core.quality.checkpoint"]).start()
     for step in STEPS:
-        step(workspace, run_key)
+        with reporting_failure(workspace, run_key, step.__name__):
+            step(workspace, run_key)

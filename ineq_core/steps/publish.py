@@ -2,6 +2,7 @@
 
 import logging
 
+from ineq_core.steps.failures import with_crashes
 from ineq_core.steps.looks import take_look
 from ineq_core.steps.workspace import Workspace
 from ineq_core.store.database import lock
@@ -16,7 +17,7 @@ progress = logging.getLogger("ineq.progress")
 def publish(workspace: Workspace, run_key: str) -> None:
     progress.info("Writing the results")
     run, project = workspace.run(run_key), workspace.project
-    results = take_look(workspace, run)
+    results = with_crashes(take_look(workspace, run), run.get("fairness"))
     with workspace.database.transaction() as connection:
         lock(connection, "publish")
         replace_results(connection, run, results, project)

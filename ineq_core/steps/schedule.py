@@ -3,11 +3,12 @@
 import logging
 from datetime import date, datetime, timedelta, tzinfo
 
+from ineq_core.audit.coverage import Coverage
 from ineq_core.audit.experiment import Window
 from ineq_core.errors import listing
 from ineq_core.steps.workspace import Workspace
 from ineq_core.warehouse.catalogue import read_catalogue
-from ineq_core.warehouse.source_health import source_days
+from ineq_core.warehouse.source_health import Census
 
 progress = logging.getLogger("ineq.progress")
 
@@ -33,25 +34,29 @@ def done_waiting(workspace: Workspace, as_of: date, began: datetime, now: dateti
     if now < first_look:
         progress.info("Waiting until %s, as schedule.delay_hours asks", first_look)
         return False
-    missing = metrics_without(workspace, as_of)
+    missing = awaited_metrics(workspace, as_of)
     if missing is None:
         progress.info("No experiment ran on %s, so there is no data to wait for", as_of)
         return True
     if not missing:
-        progress.info("Every metric's source has rows for %s", as_of)
+        progress.info("Every metric's source has its usual rows for %s", as_of)
         return True
     deadline = max(began, first_look) + timedelta(hours=schedule.wait_hours)
     if now < deadline:
-        progress.info("No rows for %s in: %s. Waiting until %s", as_of, listing(missing), deadline)
+        progress.info(
+            "Too few rows for %s in: %s. Waiting until %s", as_of, listing(missing), deadline
+        )
         return False
-    progress.warning("Still no rows for %s in: %s. Auditing what is there", as_of, listing(missing))
+    progress.warning(
+        "Still too few rows for %s in: %s. Auditing what is there", as_of, listing(missing)
+    )
     return True
 
 
-def metrics_without(workspace: Workspace, day: date) -> list[str] | None:
-    """Those whose source has no row for the day. None, if no experiment ran on it."""
+def awaited_metrics(workspace: Workspace, day: date) -> list[str] | None:
+    """Those whose source lacks its usual rows for the day. None, if no experiment ran on it."""
     with workspace.warehouse() as (engine, sources):
         if not read_catalogue(engine, sources).due(day, late_days=0):
             return None
-        loaded = set(source_days(engine, sources, [Window(day, day)])["metric"])
-    return [metric for metric in workspace.project.metrics if metric not in loaded]
+        days = Census(engine, sources, Window(day, day)).days(search=False)
+    return Coverage(workspace.project, days).awaited(day)

@@ -93,7 +93,9 @@ class EmbeddedPostgres:
         for lock in self._sockets.glob("*.lock"):
             if not _is_held(lock):
                 lock.unlink()
-        self._run("pg_ctl", "start", "-D", str(self._data), "-l", "log", "-w", "--timeout=600")
+        # A failed statement's message may quote a cell, so only the server's own news is logged.
+        options = "-l", "log", "-o", "-c log_min_messages=log", "-w", "--timeout=600"
+        self._run("pg_ctl", "start", "-D", str(self._data), *options)
 
     def stop(self, mode: str = "fast") -> None:
         if _is_held(self._data / "postmaster.pid", self._data):

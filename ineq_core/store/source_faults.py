@@ -70,16 +70,35 @@ def track_lost_experiments(connection: sa.Connection, as_of: date, names: list[s
         ended = "delete from source_faults where check_name = 'experiments' and as_of <= :as_of"
         execute(connection, ended, as_of=as_of)
         return
+    track_fault(connection, "experiments", "source", as_of, LOST_EXPERIMENTS, names)
+
+
+def track_fault(
+    connection: sa.Connection, name: str, severity: str, as_of: date, detail: str, names: list[str]
+) -> None:
+    """For one that keeps these experiments from being audited at all."""
     lock(connection, "publish")
     execute(
         connection,
-        "insert into source_faults values ('experiments', 'source', :as_of, :detail, :names, 1)"
+        "insert into source_faults values (:name, :severity, :as_of, :detail, :names, 1)"
         " on conflict (check_name, severity) do update set as_of = :as_of, experiments = :names",
         as_of=as_of,
-        detail=LOST_EXPERIMENTS,
+        name=name,
+        severity=severity,
+        detail=detail,
         names=names,
     )
     outbox.queue_notice(connection)
+
+
+def checks_not_run(connection: sa.Connection, run: Run) -> list[str]:
+    names = execute(
+        connection,
+        "select distinct check_name from check_results join audits using (experiment, as_of)"
+        " where audited_at = :began and severity = 'error' order by 1",
+        began=run.started_at,
+    )
+    return list(names.scalars())
 
 
 def faults_of_alert(connection: sa.Connection, alert_id: int) -> list[dict[str, Any]]:

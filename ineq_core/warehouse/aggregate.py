@@ -19,8 +19,9 @@ from ineq_core.warehouse.entries import Entries
 from ineq_core.warehouse.entry_values import Batch, EntryValues, Start, batches
 from ineq_core.warehouse.group_cells import Pack, packs
 from ineq_core.warehouse.grouping import with_groups
+from ineq_core.warehouse.id_shapes import id_shapes
 from ineq_core.warehouse.isolation import isolating
-from ineq_core.warehouse.source_health import attribute_conflicts, source_days
+from ineq_core.warehouse.source_health import Census, attribute_conflicts
 from ineq_core.warehouse.sources import Attribute
 from ineq_core.warehouse.templates import Sql, union
 
@@ -35,6 +36,7 @@ def aggregate(entries: Entries, designs: list[Design]) -> Totals:
     for number in units.loc[units["arm"] >= 0, "experiment_no"].unique().tolist():
         endings[designs[number].experiment.window.last][number] = designs[number]
     windows = [design.experiment.window for design in designs if not design.experiment.problem]
+    census = Census(engine, sources, Census.span(design.experiment for design in designs))
 
     progress.info("Summing %s", counted(len(sources.metrics), "metric"))
     found = engine.side_by_side(lambda last: _Ending(entries, endings[last], last).sum(), endings)
@@ -42,15 +44,18 @@ def aggregate(entries: Entries, designs: list[Design]) -> Totals:
         of_own_metrics(rows, designs) for rows in batch_sums.combine(list(chain(*found)), units)
     )
     repeated = series["repeated"].gt(0).any()
+    days, loads = engine.together(census.days, census.loads)
     return Totals(
         designs,
         units,
         sums,
         series,
         enrolment,
-        source_days(engine, sources, windows),
+        days,
         attribute_conflicts(engine, sources, windows) if repeated else {},
         groups,
+        loads,
+        id_shapes(entries, series, days),
     )
 
 

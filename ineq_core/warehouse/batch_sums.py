@@ -156,11 +156,21 @@ def _series(arms: WideRows, batch: BatchSums) -> Columns:
     negative, faulty = (total(arms, arms[n] * arms.key("counted")) for n in ("negative", "faulty"))
     found: Columns = {"negative": negative, "invalid": faulty - negative}
     site = WideRows(batch.site, batch.series) if batch.site else None
+
+    def of_ids(name: str, listed: bool) -> Floats:
+        if not site:
+            return np.full(shape, np.nan)
+        return total(site, site[name] * (site.key("listed") == listed))
+
     for name in SITE_NAMES:
         # An analysed unit that `units` lacks is part of the site all the same.
         unlisted = total(arms, _calendar(arms, name) * (1 - arms.key("listed")))
-        listed = size.listed if name == "n" else total(site, site[name]) if site else np.nan
-        found[f"site_{name}"] = unlisted + listed
+        found[f"site_{name}"] = unlisted + (size.listed if name == "n" else of_ids(name, True))
+    for name, ending in (("n", ""), ("active", "_active")):
+        found[f"enrolled{ending}"] = total(arms, _calendar(arms, name))
+        found[f"unlisted{ending}"] = total(arms, _calendar(arms, name) * (1 - arms.key("listed")))
+    found["unlisted_active_ids"] = of_ids("active", False)
+    found["active_ids"] = of_ids("active", True) + found["unlisted_active_ids"]
     caps = np.nan if batch.caps is None else batch.caps.loc[numbers].to_numpy()
     shared = {
         "cap": caps,

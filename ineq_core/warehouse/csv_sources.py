@@ -1,5 +1,7 @@
 """Gives types to the CSV sources of a DuckDB project, where DuckDB's own reader would guess."""
 
+from dataclasses import replace
+
 import pyarrow as pa
 
 from ineq_core.config import Project
@@ -25,8 +27,9 @@ _CONTRACT = ("unit_id", *_TEXTS, *_TIMES, *_NUMBERS, *_METADATA)
 def read(path: str, project: Project) -> tuple[pa.Table, Faults]:
     """One file, or all that match a pattern such as `activity/*.csv`."""
     values = [metric.value for metric in project.metrics.values()]
+    wanted = [*_CONTRACT, *values, *project.attributes]
     tables = [
-        read_file(each, [*_CONTRACT, *values, *project.attributes], FileOptions())
+        replace(read_file(each, wanted, FileOptions()), private=True)
         for each in files.local(path, project.folder)
     ]
     for table in tables:

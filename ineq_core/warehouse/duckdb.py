@@ -13,6 +13,17 @@ from ineq_core.warehouse.engine import BadData, Engine, Fetched, MissingTable, Q
 from ineq_core.warehouse.shelf import FileShelf
 from ineq_core.warehouse.templates import Sql, native
 
+# DuckDB has no SQLSTATE, so these stand in.
+_STATES: dict[tuple[type[duckdb.Error], ...], str] = {
+    (duckdb.ConversionException,): "22018",
+    (duckdb.OutOfRangeException,): "22003",
+    (duckdb.DataError, duckdb.InvalidInputException): "22000",
+    (duckdb.BinderException, duckdb.CatalogException, duckdb.ParserException): "42000",
+    (duckdb.OutOfMemoryException,): "53200",
+    (duckdb.InterruptException,): "57014",
+    (duckdb.IOException, duckdb.PermissionException): "58030",
+}
+
 
 class DuckDBEngine(Engine):
     dialect = "duckdb"
@@ -70,11 +81,12 @@ class DuckDBEngine(Engine):
             yield
         except duckdb.Error as error:
             message = str(error).splitlines()[0].rstrip("!.").removeprefix("Invalid Input Error: ")
+            state = next((s for kinds, s in _STATES.items() if isinstance(error, kinds)), "")
             if isinstance(error, duckdb.CatalogException) and "Table with name" in message:
-                raise MissingTable(message) from None
+                raise MissingTable(message, "42P01") from None
             if isinstance(error, duckdb.DataError | duckdb.InvalidInputException):
-                raise BadData(message) from None
-            raise QueryError(message) from None
+                raise BadData(message, state) from None
+            raise QueryError(message, state) from None
 
     def _describe(self, sql: str) -> dict[str, str]:
         with self._cursor() as cursor:

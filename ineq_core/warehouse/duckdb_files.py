@@ -12,6 +12,7 @@ import duckdb
 from ineq_core.errors import listing
 from ineq_core.warehouse import csv_sources, files
 from ineq_core.warehouse.engine import Engine, QueryError
+from ineq_core.warehouse.engine_text import OWN_WORDS
 
 _IN_DATABASE = re.compile(r"(.*\.duckdb)(?:/([^/]+))?", re.IGNORECASE)
 _NAME = re.compile(r"""'((?:[^']|'')*)'|"([^"]*)"|(\w+(?:\.\w+)+)""")
@@ -179,7 +180,7 @@ def _paths_read_by(select: str) -> Iterator[tuple[int, int, str]]:
 
 def _failing(message: str, kind: str | None = None) -> str:
     """Failing only when it is read, a bad column stops no other metric."""
-    failure = f"error({literal(message)})"
+    failure = f"error({literal(OWN_WORDS + message)})"
     return f"cast({failure} as {kind})" if kind else failure
 
 

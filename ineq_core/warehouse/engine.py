@@ -9,6 +9,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import contextmanager
+from functools import cache
 from typing import Any, ClassVar, Literal, NamedTuple, Self, TypeVar
 
 import pandas as pd
@@ -16,6 +17,7 @@ import pyarrow as pa
 
 from ineq_core.config import Project
 from ineq_core.errors import IneqError
+from ineq_core.warehouse import engine_text
 from ineq_core.warehouse.templates import Sql, TableName, native, nested, render, translate
 
 log = logging.getLogger("ineq.sql")
@@ -57,6 +59,11 @@ class Fetched(NamedTuple):
 class QueryError(IneqError):
     """The engine refused a statement."""
 
+    def __init__(self, message: str, state: str = "") -> None:
+        super().__init__(message)
+        self.state = state
+        """Its SQLSTATE, if it has one."""
+
 
 class MissingTable(QueryError):
     pass
@@ -79,6 +86,8 @@ class Engine(ABC):
         self._turns = threading.Semaphore(self.workers)
         self._failure: BaseException | None = None
         self._shelf: dict[str, list[Sql]] = {}
+        self._places: dict[Sql, dict[str, str]] = {}
+        self._fails = cache(self._probe)
 
     def __enter__(self) -> Self:
         return self
@@ -170,8 +179,16 @@ class Engine(ABC):
         mark = self.quote_mark
         return mark + column.replace(mark, mark * 2) + mark
 
-    def relation(self, select: str) -> Sql:
-        return native(f"({select})")
+    def relation(self, select: str, places: dict[str, str] | None = None) -> Sql:
+        """`places` has what an error calls each column, and under "" the whole."""
+        rows = native(f"({select})")
+        if places:
+            self._places[rows] = places
+        return rows
+
+    def expression(self, name: str, /, **parameters: object) -> str:
+        """A file of `sql/` that is no statement, in the engine's own dialect."""
+        return translate(render(name, **parameters), self.dialect)
 
     def side_by_side(self, work: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
         """Maps over threads. However these nest, at most `workers` statements run at once."""
@@ -197,12 +214,42 @@ class Engine(ABC):
 
     @contextmanager
     def _statement(self, name: str, parameters: dict[str, object], into: str = "") -> Iterator[str]:
-        sql = translate(render(name, **parameters), self.dialect)
-        with self._turns, self._errors():
+        rendered = render(name, **parameters)
+        sql = translate(rendered, self.dialect)
+        with self._turns, self._telling(rendered), self._errors():
             if self._failure:
                 raise IneqError("Stopped, because another statement of this run failed.")
             log.info("sql/%s.sql\n%s", name, f"-- Kept as {into}\n{sql}" if into else sql)
             yield sql
+
+    @contextmanager
+    def _telling(self, rendered: str) -> Iterator[None]:
+        """Every statement that reads rows passes here, so no error leaves with a cell in it."""
+        try:
+            yield
+        except QueryError as error:
+            message, error.__context__ = str(error), None
+            error.args = (engine_text.told(message, error.state, self._to_blame(rendered)),)
+            raise
+
+    def _to_blame(self, rendered: str) -> Iterator[str]:
+        """The sources' columns that a statement reads, and that fail by themselves."""
+        words = set(re.findall(r"\w+", rendered))
+        for rows, places in self._places.items():
+            if rows.text not in words:
+                continue
+            if self._fails(rows, ""):
+                yield places[""]
+            else:
+                yield from (places[c] for c in places if c in words and self._fails(rows, c))
+
+    def _probe(self, rows: Sql, column: str) -> bool:
+        try:
+            with self._errors():
+                self._fetch(self.expression("probe", rows=rows, column=column))
+        except QueryError as error:
+            return not engine_text.quotes_no_row(str(error), error.state)
+        return False
 
     def _scratch_name(self, name: str) -> str:
         return f"scratch_{self.key}_{next(self._numbers)}_{name}"

@@ -78,7 +78,7 @@ def enter(
         labels[number].append(Label(*label))
         too_early[number] += left_out
     for number, experiment in sound.items():
-        design = Design.of(experiment, labels[number])
+        design = Design.of(experiment, labels[number], engine.project.thresholds.min_group_units)
         if cause := sightings.unreadable.get(number):
             problem = f"Its assignments cannot be read: {cause}. Mend those rows."
             design = Design.broken(experiment, problem)

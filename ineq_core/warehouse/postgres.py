@@ -178,13 +178,14 @@ class PostgresEngine(Engine):
             if isinstance(error, errors.LockNotAvailable):
                 raise self._watch.gave_up() from None
             if isinstance(error, errors.UndefinedTable):
-                raise MissingTable(message) from None
+                raise MissingTable(message, "42P01") from None
             # Classes 21 and 22 are bad values; P0 is a user's function raising an error.
-            if (error.pgcode or "")[:2] in ("21", "22", "P0"):
-                raise BadData(message) from None
+            state = error.pgcode or ""
+            if state[:2] in ("21", "22", "P0"):
+                raise BadData(message, state) from None
             if isinstance(error, psycopg2.OperationalError | psycopg2.InterfaceError):
                 raise IneqError(f"The warehouse failed: {message}") from None
-            raise QueryError(message) from None
+            raise QueryError(message, state) from None
 
     def _execute(self, sql: str) -> None:
         with self._cursor() as cursor:

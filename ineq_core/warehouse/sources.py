@@ -9,8 +9,8 @@ from ineq_core.config import Metric, WindowRule
 from ineq_core.errors import InputError, suggestion
 from ineq_core.warehouse import metadata_files
 from ineq_core.warehouse.dbt import Manifest
-from ineq_core.warehouse.engine import NUMBERS, Engine, Kind, MissingTable, QueryError
-from ineq_core.warehouse.templates import Sql
+from ineq_core.warehouse.engine import INTEGERS, NUMBERS, Engine, Kind, MissingTable, QueryError
+from ineq_core.warehouse.templates import Sql, native
 
 _REQUIRED = {
     "experiments": ["experiment", "owner", "start_date", "end_date", "control"],
@@ -84,6 +84,8 @@ class FactSource:
     rows: Sql
     """unit_id, day and each metric's `<name>_value`."""
     columns: list[MetricColumn]
+    id_kind: Kind
+    """As the source holds it."""
 
     def holds(self, metric: MetricColumn) -> bool:
         return any(column.name == metric.name for column in self.columns)
@@ -156,6 +158,14 @@ class Sources:
         return "units" in self._tables and bool(self._tables["units"].find("joined_on"))
 
     @property
+    def ids_are_text(self) -> bool:
+        return not (self.id_kinds == {"uuid"} or self.id_kinds <= set(NUMBERS))
+
+    @property
+    def log_id_kind(self) -> Kind:
+        return self._tables["assignments"].kind("unit_id")
+
+    @property
     def assigned_at_kind(self) -> Kind:
         return self._tables["assignments"].kind("assigned_at")
 
@@ -210,10 +220,18 @@ class Sources:
             return f"cast(null as {'date' if column in _TIMES else self._engine.text_type})"
         table.kind(column)
         quoted = self._engine.quote(table.find(column) or column)
-        comparable = len(self.id_kinds) == 1 or self.id_kinds <= set(NUMBERS)
-        if column == "unit_id" and not comparable:
-            return f"cast({quoted} as {self._engine.text_type})"
-        return quoted
+        return self._unit_id(quoted, table.kind(column)) if column == "unit_id" else quoted
+
+    def _unit_id(self, column: str, kind: Kind) -> str:
+        """Whole numbers need no work, and in a warehouse that has only those they get none."""
+        spelling: str = kind
+        if self.ids_are_text:
+            if kind in INTEGERS:
+                return f"cast({column} as {self._engine.text_type})"
+            spelling = "fraction_as_text" if kind in NUMBERS else "text"
+        elif kind not in ("uuid", "float"):
+            return column
+        return self._engine.expression("unit_id", id=native(column), kind=spelling)
 
     def _select(self, table: _Probed, columns: dict[str, str]) -> str:
         listed = ",\n    ".join(f"{expression} as {name}" for name, expression in columns.items())
@@ -225,7 +243,9 @@ class Sources:
         columns |= {c: self._column(table, c, required=False) for c in _OPTIONAL.get(name, [])}
         if name == "units":
             columns |= {each.column: self._column(table, each.title) for each in self.attributes}
-        return self._engine.relation(self._select(table, columns))
+        titles = {column: column for column in columns}
+        titles |= {each.column: each.title for each in self.attributes if each.column in columns}
+        return self._engine.relation(self._select(table, columns), _places(f"`{name}`", titles))
 
     def _fact_source(self, source: str) -> FactSource:
         table = self._facts[source]
@@ -247,7 +267,11 @@ class Sources:
                     own_caps=bool(metric.cap_percentile),
                 )
                 columns.append(column)
-        return FactSource(self._engine.relation(self._select(table, expressions)), columns)
+        titles = {"unit_id": "unit_id", "day": "day"}
+        titles |= {f"{each.name}_value": " ".join(each.settings.value.split()) for each in columns}
+        named = f"`{source}`" if source.isascii() and " " not in source else "its SELECT"
+        rows = self._engine.relation(self._select(table, expressions), _places(named, titles))
+        return FactSource(rows, columns, table.kind("unit_id"))
 
     def _value(self, table: _Probed, title: str, value: str) -> tuple[str, Kind]:
         if column := table.find(value):
@@ -261,6 +285,7 @@ class Sources:
                     f"The value of metric '{title}' cannot be computed: {error}. "
                     f"Correct metrics.{title}.value. {suggestion(value, table.kinds)}"
                 ) from None
+            self._require_one_row(table, title, expression)
         if kind == "boolean":
             return f"cast({expression} as integer)", "int32"
         if kind not in NUMBERS:
@@ -269,6 +294,23 @@ class Sources:
                 f"Cast it in metrics.{title}.value."
             )
         return expression, kind
+
+    def _require_one_row(self, table: _Probed, title: str, expression: str) -> None:
+        """An aggregate passes by itself, and fails only beside another column."""
+        beside = {"unit_id": self._column(table, "unit_id"), "value": expression}
+        try:
+            self._engine.columns(self._select(table, beside))
+        except QueryError:
+            raise InputError(
+                f"The value of metric '{title}' is an aggregate. In metrics.{title}.value, write "
+                "what one row is worth, such as a column or 1; ineq adds up each unit's rows. "
+                "For anything else, aggregate by unit and day in a SELECT as the metric's source."
+            ) from None
+
+
+def _places(source: str, titles: dict[str, str]) -> dict[str, str]:
+    columns = {column: f"the column {title} of {source}" for column, title in titles.items()}
+    return {"": f"a filter, a join or a subquery of {source}", **columns}
 
 
 def _column_names(titles: list[str]) -> dict[str, str]:

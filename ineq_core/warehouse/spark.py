@@ -111,10 +111,11 @@ class SparkEngine(Engine):
         except PySparkException as error:
             message = str(error).strip().splitlines()[0].rstrip(".")
             if isinstance(error, AnalysisException) and "TABLE_OR_VIEW_NOT_FOUND" in message:
-                raise MissingTable(message) from None
-            if (error.getSqlState() or "")[:2] in ("21", "22", "P0"):
-                raise BadData(message) from None
-            raise QueryError(message) from None
+                raise MissingTable(message, "42P01") from None
+            state = error.getSqlState() or ""
+            if state[:2] in ("21", "22", "P0"):
+                raise BadData(message, state) from None
+            raise QueryError(message, state) from None
         except Py4JError as error:
             raise QueryError(f"Spark failed: {' '.join(str(error).splitlines()[:2])}") from None
 

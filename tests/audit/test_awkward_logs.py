@@ -74,7 +74,7 @@ def test_labels(anywhere, audit):
     assert (stray.n_control, stray.n_treatment, stray.verdict) == (1000, 1000, "no_evidence")
     undeclared = anywhere.check("stray", "undeclared_variants")
     assert (undeclared.passed, undeclared.observed) == (False, 2)
-    assert "'holdout' (1 row)" in undeclared.detail
+    assert "under 30 units have (2 rows)" in undeclared.detail
     assert "4 in `assignments`" in anywhere.check("stray", "null_ids").detail
     assert anywhere.queue() == {}
 
@@ -157,11 +157,11 @@ def test_broken_metadata(anywhere, audit):
         "no_start": ("start_date is empty", {"start_date": None}),
         "twice": ("differ in start_date", {}),
         "two_weights": ("has two weights", {}),
-        "other_labels": ("the log has 'on' (5 rows)", {}),
+        "other_labels": ("the log has 'on' (30 rows)", {}),
     }
     for name, (_, columns) in expected.items():
         anywhere.experiment(name, **columns)
-        anywhere.arm(name, "on" if name == "other_labels" else "control", counts(5))
+        anywhere.arm(name, "on" if name == "other_labels" else "control", counts(30))
     anywhere.experiment("twice", start_date=day(2))
     anywhere.weights("two_weights", {"control": 2})
     audit()
@@ -237,5 +237,5 @@ def test_a_row_that_fails_the_shared_statement_stops_only_its_experiment(anywher
     anywhere.audit()
 
     assert anywhere.queue() == {"e3": "data_quality"}
-    assert "oops" in anywhere.check("e3", "metadata").detail
+    assert "the column unit_id of `assignments`" in anywhere.check("e3", "metadata").detail
     assert anywhere.view("impacts")["verdict"].tolist().count("no_evidence") == 4

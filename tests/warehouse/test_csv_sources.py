@@ -83,7 +83,7 @@ def test_the_clean_files_totals(totals, changes):
 
 
 def test_day_and_month_are_not_guessed(totals):
-    with pytest.raises(InputError, match=r"activity.csv, column 'day', row 2: '01/02/2024' may"):
+    with pytest.raises(InputError, match=r"activity.csv, column 'day', row 2: the cell may"):
         totals({"activity.csv": "unit_id,day,spend,visits\n7,01/02/2024,1,1"})
 
 
@@ -91,14 +91,14 @@ def test_a_bad_cell_stops_only_its_metric(totals):
     found = totals({"activity.csv": FILES["activity.csv"].replace("1234.5", "it's 5")})
     errors = found.series.set_index("metric")["error"].dropna().to_dict()
     assert list(errors) == ["spend"]
-    assert """column 'spend', row 2: "it's 5" is not a number""" in errors["spend"]
+    assert "column 'spend', row 2: the cell is not a number" in errors["spend"]
     assert by_arm(found)["visits", 1] == 3
 
 
 def test_a_bad_date_stops_only_its_experiment(totals):
     found = totals({"experiments.csv": FILES["experiments.csv"] + "\nother,,soon,,0"})
     assert by_arm(found) == TOTALS
-    assert "start_date is 'soon'" in found.designs[1].experiment.problem
+    assert "start_date is not a date" in found.designs[1].experiment.problem
 
 
 def test_each_file_is_parsed_once(totals, monkeypatch):

@@ -21,6 +21,7 @@ from ineq_core.errors import counted
 log = logging.getLogger("ineq.progress")
 
 NO_ATTRIBUTE = "(none)"
+CRASHED = "ineq failed on the fairness indices"
 _FAMILY = {"labels": indices.COVERAGE, "amount": indices.INTENSITY, "frequency": indices.FREQUENCY}
 _UNUSABLE = {
     "labels": "a label or a decision other than 0 or 1",
@@ -71,7 +72,7 @@ def estimate(counts: OfferCounts, designs: list[Design], project: Project) -> pd
                     return list(computed(experiment_no, attribute))
             except Exception as error:  # one experiment's failure must not stop the others
                 log.exception("The fairness indices of one experiment failed")
-                fault = f"The indices could not be computed ({error}). Please report this."
+                fault = f"{CRASHED} ({type(error).__name__}). Report this."
                 reasons = dict.fromkeys(indices.FAMILIES, fault)
         variants = dict.fromkeys(designs[experiment_no].experiment.variants)
         return [row for variant in variants for row in _not_computed(variant, reasons)]
@@ -86,6 +87,12 @@ def estimate(counts: OfferCounts, designs: list[Design], project: Project) -> pd
         rule = designs[experiment_no].rule(project.window)
         rows += [row | {"window_rule": rule} for row in found + _ranks(found)]
     return unjudged(rows)
+
+
+def crashes(rows: pd.DataFrame) -> dict[int, str]:
+    """The experiments whose rows of `estimate` tell of a fault of ineq's own."""
+    reasons = zip(rows["experiment_no"], rows["obstacle"], strict=True)
+    return {number: reason for number, reason in reasons if str(reason).startswith(CRASHED)}
 
 
 class _Attribute:
