@@ -46,6 +46,13 @@ def test_history_and_groups_take_fewer_units(shoppers, effect, units, times):
     assert ours > max(released, 0.5)
 
 
+def test_a_detectable_loss_is_found_four_times_in_five(shoppers):
+    groups = households.audit(households.GROUP, 20_000, 50, 0, shoppers).groups
+    detectable = groups.query("attribute == 'region'")["detectable_loss"].median()
+    units = int(20_000 * (detectable / (1 - households.KEPT)) ** 2)
+    assert 0.72 <= households.power(households.GROUP, units, shoppers, experiments=300) <= 0.9
+
+
 def test_adjusted_intervals_cover(shoppers):
     for share in households.adjusted_coverage(4000, shoppers, experiments=500).values():
         assert 0.92 <= share <= 0.98

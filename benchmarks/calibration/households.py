@@ -56,7 +56,7 @@ class _Units:
         return random.multinomial(units, self.shares, size) @ self.terms
 
 
-def _audit(effect, units, experiments, seed, population, released=False):
+def audit(effect, units, experiments, seed, population, released=False):
     """The site has as many units again."""
     random, each = np.random.default_rng(seed), units // (2 * len(_CELLS))
     untreated = _Units(population, False)
@@ -80,7 +80,7 @@ def _audit(effect, units, experiments, seed, population, released=False):
 
 def power(effect, units, population, released=False, experiments=1000, seed=0):
     """The released test's is counted whatever the size of its delta, which is in its favour."""
-    results = _audit(effect, units, experiments, seed, population, released)
+    results = audit(effect, units, experiments, seed, population, released)
     if released:
         found = released_flags(results.impacts, DAYS, final=True, any_size=True).query("delta > 0")
     elif effect == LIGHT:
@@ -103,7 +103,7 @@ def units_needed(effect, released, guess, experiments=2000):
 
 def adjusted_coverage(units, population, experiments=4000, seed=0):
     """The share of each kind of 95% interval that holds the truth, where the lightest lose."""
-    results = _audit(LIGHT, units, experiments, seed, population)
+    results = audit(LIGHT, units, experiments, seed, population)
     impacts, groups = (rows.query("metric == 'm0'") for rows in (results.impacts, results.groups))
     control, treated = (_Units(population, each).mean for each in (False, population["light"]))
 

@@ -6,9 +6,10 @@ from collections.abc import Callable, Iterable, Iterator
 import pandas as pd
 
 from ineq_core.audit.experiment import ALL, Experiment
+from ineq_core.audit.model import GroupLift
 from ineq_core.config import Project
 from ineq_core.errors import counted, listing
-from ineq_core.report.wording import one_line
+from ineq_core.report.wording import one_line, read_group
 from ineq_core.store.database import fetch
 from ineq_core.store.runs import Run
 
@@ -108,6 +109,12 @@ def _estimate_impacts(run: Run, names: list[str]) -> Lines:
             )
         else:
             yield f"{name}: no index could be computed."
+    lifts = run.get("lifts")
+    if len(lifts):
+        tested = counted(lifts["p_value"].count(), "result")
+        yield f"{tested} for groups, by {listing(lifts['attribute'].unique(), MAX_NAMES)}."
+        for obstacle, rows in lifts.groupby("obstacle"):
+            yield f"Some groups of {_named(rows, names)} get no verdict. {obstacle}"
 
 
 @_unless_idle
@@ -149,6 +156,13 @@ def _publish(run: Run, project: Project) -> Lines:
             began=run.started_at,
             whole=ALL,
         )
+        losses = fetch(
+            connection,
+            "select distinct on (experiment, variant, subject) g.* from group_results g"
+            f" join audits using (experiment, as_of) where {_OF_THE_RUN} and g.verdict = 'loss'"
+            " order by experiment, variant, subject, position",
+            began=run.started_at,
+        )
     if not audits:
         yield "Nothing to publish: no experiment is due, or a later run has audited this day."
         return
@@ -162,6 +176,8 @@ def _publish(run: Run, project: Project) -> Lines:
             f"{audit['experiment']} is queued as {audit['kind']}, and its review is "
             f"{audit['status']}: {project.alerts.review_link(audit['experiment'])}"
         )
+    for row in losses:
+        yield f"{row['experiment']}: {read_group(GroupLift.of(row)).headline}"
     for reason, names in _alike((row["reason"], row["experiment"]) for row in withheld):
         yield f"A verdict is missing for {names}. {reason}"
 

@@ -76,6 +76,14 @@ def test_losing_with_everyone_or_gaining_less_is_no_loss(factors):
     assert set(verdicts(compare(users(**factors))).values()) == {"no_evidence"}
 
 
+def test_each_treatment_is_compared_with_control_alone():
+    frame = users(12_000, BR=0.7)
+    frame.loc[(frame["variant"] == "control") & (frame.index % 2 == 0), "variant"] = "other"
+    rows = compare(frame).groups.query("group_name == 'BR'").set_index("variant")
+    assert rows["verdict"].to_dict() == {"other": "no_evidence", "treatment": "loss"}
+    assert rows["lift"]["treatment"] == approx(lift(frame[frame["country"] == "BR"]))
+
+
 def test_a_loss_under_the_threshold_says_so():
     result = compare(users(BR=0.7), thresholds={"min_group_loss": 0.5})
     row = result.groups.set_index("group_name").loc["BR"]

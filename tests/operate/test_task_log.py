@@ -6,6 +6,7 @@ from ineq_core.steps.start import start_run
 from ineq_core.steps.task_log import NOTHING_DUE, task_log
 from ineq_core.store.runs import Run
 from tests.alerts.servers import MailServer
+from tests.alerts.test_group_loss import feed
 from tests.company import END, counts, day
 from tests.operate.state import populate
 
@@ -61,6 +62,13 @@ def test_each_task_names_what_it_found(company, monkeypatch):
     assert "Told owner@example.com about wider." in said["deliver_alerts"]
     assert len(said["deliver_alerts"]) == len(smtp.mails)
     assert says(said["dive_deeper"], "wider, sessions in treatment: ", link)
+
+
+def test_a_group_that_lost_is_named(company):
+    feed(company, BR=0.7)
+    said = logs(company, END)
+    assert "3 results for groups, by country." in said["estimate_impacts"]
+    assert says(said["publish_once"], "feed: 'treatment' left behind users whose country is BR")
 
 
 def test_a_day_with_no_experiment_says_so(company):
