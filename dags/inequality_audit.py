@@ -17,6 +17,7 @@ from ineq_operators import (
     ReadEntriesOperator,
     RunStepOperator,
     StartOperator,
+    StepOperator,
     SumPowersOperator,
     daily,
     planned_project,
@@ -103,6 +104,13 @@ with DAG(
         doc_md="For each flagged change of inequality, finds who gained and who lost: by "
         "decile and by attribute."
     )
+    update_site = StepOperator(
+        step="site:update_site",
+        arguments={"run": "{{ ti.xcom_pull('start_run') }}"},
+        priority_weight=0,
+        doc_md="Adds up the launches, and computes the whole site's index for each week or month "
+        "that is missing or can still change. On most nights there is none.",
+    )
 
     wait_for_data >> start_run >> read_entries >> [inequality, fairness] >> publish
-    publish >> [deliver_alerts, dive_deeper]
+    publish >> [deliver_alerts, dive_deeper, update_site]

@@ -12,6 +12,8 @@ import typer
 from rich.console import Console
 from rich.text import Text
 
+from ineq_core.errors import InputError
+
 if TYPE_CHECKING:
     from ineq_core.steps.workspace import Workspace
 
@@ -39,6 +41,21 @@ class _Plain(Console):
         """Names come from the warehouse, and must not steer the terminal."""
         lines = ("".join(c if c.isprintable() else " " for c in line) for line in text.split("\n"))
         return super().render_str("\n".join(lines), **options)
+
+
+FromOption = Annotated[
+    date | None, typer.Option("--from", parser=parse_day, metavar="DATE", help="The first day.")
+]
+ToOption = Annotated[
+    date | None, typer.Option("--to", parser=parse_day, metavar="DATE", help="The last day.")
+]
+
+
+def check_range(first: date | None, last: date | None, as_of: date | None = None) -> None:
+    if as_of and (first or last):
+        raise InputError("Give either --as-of, or --from and --to.")
+    if first and last and first > last:
+        raise InputError(f"--from ({first}) is after --to ({last}).")
 
 
 def console(stderr: bool = False) -> Console:

@@ -8,9 +8,13 @@ from typing import Annotated, Literal
 
 import typer
 
+from ineq_core.cli import site
 from ineq_core.cli.common import (
     ConfigOption,
+    FromOption,
     JsonOption,
+    ToOption,
+    check_range,
     console,
     parse_day,
     print_json,
@@ -19,16 +23,11 @@ from ineq_core.cli.common import (
 from ineq_core.errors import InputError
 
 commands = typer.Typer()
+commands.add_typer(site.commands)
 
 DayOption = Annotated[
     date | None,
     typer.Option(parser=parse_day, metavar="DATE", help="The audit's day. Default: the newest."),
-]
-FromOption = Annotated[
-    date | None, typer.Option("--from", parser=parse_day, metavar="DATE", help="The first day.")
-]
-ToOption = Annotated[
-    date | None, typer.Option("--to", parser=parse_day, metavar="DATE", help="The last day.")
 ]
 ExperimentOption = Annotated[str | None, typer.Option(help="Only this experiment.")]
 
@@ -68,7 +67,7 @@ def report(
     config: ConfigOption = None,
 ) -> None:
     """Write one day's audits, or each experiment's last in a range, as one HTML file."""
-    _check_range(first, last, as_of)
+    check_range(first, last, as_of)
     with workspace(config) as opened:
         from ineq_core.stories import write_up, write_up_range
 
@@ -116,7 +115,7 @@ def export(
     config: ConfigOption = None,
 ) -> None:
     """Print a view as CSV that is safe to open in a spreadsheet: one day, or all in a range."""
-    _check_range(first, last, as_of)
+    check_range(first, last, as_of)
     if view == "review_queue" and (as_of or experiment):
         raise InputError("review_queue has no days of its own. Leave out --as-of and --experiment.")
     with workspace(config) as opened, opened.database.transaction(snapshot=True) as connection:
@@ -138,10 +137,3 @@ def export(
         else:
             stored = Stories(connection, opened.project, as_of, experiment)
             sys.stdout.buffer.write(as_csv(stored.export(view)))
-
-
-def _check_range(first: date | None, last: date | None, as_of: date | None = None) -> None:
-    if as_of and (first or last):
-        raise InputError("Give either --as-of, or --from and --to.")
-    if first and last and first > last:
-        raise InputError(f"--from ({first}) is after --to ({last}).")

@@ -8,8 +8,9 @@ from ineq_core.audit.experiment import ALL
 from ineq_core.audit.model import Headline, Row
 from ineq_core.errors import counted
 from ineq_core.report.formats import WORDS, change, percent
+from ineq_core.report.site import Site
 from ineq_core.report.templating import TEMPLATES
-from ineq_core.report.wording import USERS_LOST, counting, one_line
+from ineq_core.report.wording import USERS_LOST, counting, one_line, read_group
 
 Link = Callable[[str, date], str]
 """To an experiment's audit as of a day."""
@@ -26,6 +27,9 @@ class Digest:
     """The experiments of each kind or verdict."""
     increases: Sequence[Headline]
     decreases: Sequence[Headline]
+    losses: Sequence[Headline]
+    """Each one's record has the `group` that lost most clearly."""
+    site: Site
 
     @property
     def title(self) -> str:
@@ -52,6 +56,10 @@ class Digest:
     def rankings(self) -> dict[str, Sequence[Headline]]:
         return {"Largest increases": self.increases, "Largest reductions": self.decreases}
 
+    @staticmethod
+    def loss(headline: Headline) -> str:
+        return read_group(headline.record["group"]).headline
+
     @property
     def method(self) -> str:
         ranked = (*self.increases, *self.decreases)
@@ -67,11 +75,16 @@ class Digest:
         ]
 
     def text(self, link: Link) -> str:
-        lines = [self.title, self.summary]
+        lines = [self.title]
+        if self.site.courses:
+            lines += ["", *(one_line(self.site.sentences(each)) for each in self.site.courses), ""]
+        lines.append(self.summary)
         if self.totals:
             for title, rows in self.rankings.items():
                 entries = [_entry(rank, row, link) for rank, row in enumerate(rows, 1)]
                 lines += ["", title, *(entries or ["None was flagged."])]
+            if self.losses:
+                lines += ["", "Groups that lost", *(_loss(each, link) for each in self.losses)]
             lines += ["", one_line(self.method)]
         return "\n".join(lines)
 
@@ -79,9 +92,18 @@ class Digest:
         return TEMPLATES.get_template("digest_file.html").render(digest=self, link=link)
 
 
-def _entry(rank: int, headline: Headline, link: Link) -> str:
+def _named(headline: Headline) -> str:
     review = f"{headline.owner or 'no owner'}; {headline.record['status'] or 'not queued'}"
-    lines = [f"{rank}. {headline.experiment} ({review})"]
+    return f"{headline.experiment} ({review})"
+
+
+def _loss(headline: Headline, link: Link) -> str:
+    url = link(headline.experiment, headline.record["as_of"])
+    return "\n   ".join(map(one_line, [_named(headline), Digest.loss(headline), url]))
+
+
+def _entry(rank: int, headline: Headline, link: Link) -> str:
+    lines = [f"{rank}. {_named(headline)}"]
     if impact := headline.impact:
         segment = f" in {impact.segment}" * (impact.segment != ALL)
         lost = f" {USERS_LOST.capitalize()}." * (

@@ -3,11 +3,18 @@
 import logging
 from datetime import date, datetime, timedelta
 
+import sqlalchemy as sa
+
 from ineq_core.alerts.channel import Refused
 from ineq_core.alerts.mail import configured_mail
+from ineq_core.audit.experiment import EARLIEST, Window
+from ineq_core.audit.trend import Period
+from ineq_core.config import Project
 from ineq_core.config.alerts import addresses
 from ineq_core.errors import InputError
 from ineq_core.report.digest import Digest
+from ineq_core.report.site import Site
+from ineq_core.steps.site import read_site
 from ineq_core.steps.workspace import Workspace
 from ineq_core.store import lists
 
@@ -26,7 +33,18 @@ def read_digest(workspace: Workspace, month: str | None = None, top: int = TOP) 
             lists.month_totals(connection, first),
             lists.month_ranking(connection, first, "increase", top),
             lists.month_ranking(connection, first, "decrease", top),
+            lists.month_losses(connection, first, top),
+            _site(connection, workspace.project, first),
         )
+
+
+def _site(connection: sa.Connection, project: Project, month: date) -> Site:
+    """From the last week before the month to its own last. Months differ too much in length."""
+    if not EARLIEST < month <= project.yesterday():
+        return Site("week", Window(month, month), [])
+    days = Period("month", month).window
+    before = Period.around("week", month - timedelta(7)).first
+    return read_site(connection, project, "week", Window(before, days.last), launched=days)
 
 
 def mail_digest(workspace: Workspace, digest: Digest) -> list[str]:

@@ -14,10 +14,10 @@ from starlette.exceptions import HTTPException
 from ineq_core.errors import IneqError, InputError
 from ineq_core.steps.workspace import Workspace
 from ineq_core.stories import NotAudited
-from ineq_core.web import chooser, experiment, lists
+from ineq_core.web import chooser, experiment, lists, site
 from ineq_core.web.visit import Host, Visit, Visitor, guard_changes
 
-ROUTERS = (lists.routes, experiment.routes, chooser.routes)
+ROUTERS = (lists.routes, experiment.routes, site.routes, chooser.routes)
 _STATUSES = {NotAudited: 404, InputError: 400, IneqError: 503}
 
 

@@ -170,9 +170,10 @@ def test_every_task_is_documented(deployed):
         "estimate_impacts": {"publish"},
         "count_offers": {"index_fairness"},
         "index_fairness": {"publish"},
-        "publish": {"deliver_alerts", "dive_deeper"},
+        "publish": {"deliver_alerts", "dive_deeper", "update_site"},
         "deliver_alerts": set(),
         "dive_deeper": set(),
+        "update_site": set(),
     }
     assert all(task["doc_md"] for task in tasks)
     assert deployed.api("/dags/inequality_audit/details")["doc_md"]

@@ -96,6 +96,7 @@ PAGES = [
     "/",
     "/?search=nothing",
     "/experiments",
+    "/site",
     "/knowledge",
     "/digest",
     "/epsilon",

@@ -8,7 +8,7 @@ import pytest
 from ineq_core.report.formats import WORDS
 from tests.company import day
 from tests.stories import decide
-from tests.web.shop import address, listed, table, words
+from tests.web.shop import address, client_of, listed, table, words
 
 
 def plotted(answer):
@@ -105,21 +105,36 @@ def test_the_knowledge_base_counts_what_its_caption_says(shop, app):
 
 
 def test_the_digest_warns_of_another_finding_and_links_to_its_months_audit(shop, app):
-    shop.sql("update ineq.headlines set kind = 'disparity' where experiment = 'tips'")
+    shop.sql("update ineq.headlines set kind = 'group_loss' where experiment = 'cuts'")
     page = app.get("/digest?month=2026-03").text
     assert words(page).count("Also:") == 1
-    assert f"Also: {WORDS['disparity']}" in words(page.partition("<b>tips</b>")[2])[:90]
-    link = f"/experiment?name=tips&as_of={day(14)}"
+    assert f"Also: {WORDS['group_loss']}" in words(page.partition("<b>cuts</b>")[2])[:90]
+    link = f"/experiment?name=cuts&as_of={day(14)}"
     assert link in html.unescape(page)
     assert re.findall(r'rel="(\w+)" href="/digest\?month=(\S+)"', page) == [
         ("prev", "2026-02"),
         ("next", "2026-04"),
     ]
     text = shop.cli("digest").stdout
-    assert re.search(rf"also has the finding 'Uneven offers'\.\s+\S+{re.escape(link)}", text)
+    assert re.search(
+        rf"also has the finding '{WORDS['group_loss']}'\.\s+\S+{re.escape(link)}", text
+    )
 
 
 @pytest.mark.parametrize("month", ["0001-01", "9999-12"])
 def test_the_calendars_ends_have_a_digest(empty_app, month):
     page = empty_app.get("/digest", params={"month": month}).raise_for_status().text
     assert len(re.findall('rel="(prev|next)"', page)) == 1
+
+
+def test_the_digest_names_a_group_that_lost(company):
+    company.settings["attributes"] = ["country"]
+    company.experiment("feed")
+    for variant, brazil in (("control", [10, 20]), ("treatment", [7, 14])):
+        for country, values in (("BR", brazil * 150), ("US", [10, 20] * 900)):
+            company.assign("feed", variant, company.units(values, country=country))
+    company.audit()
+    sentence = "left behind users whose country is BR: their sessions fell by 30.0%"
+    assert sentence in company.cli("digest").stdout.partition("Groups that lost")[2]
+    with client_of(company) as app:
+        assert sentence in words(app.get("/digest").text)
