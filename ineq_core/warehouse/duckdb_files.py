@@ -35,7 +35,9 @@ class FileSources:
         if source in named:
             return self._select(named[source], source, role)
         for start, end, path in reversed(list(_paths_read_by(source))):
-            source = source[:start] + self._view(files.locate(path, self._folder)) + source[end:]
+            source = (
+                f"{source[:start]} {self._view(files.locate(path, self._folder))}{source[end:]}"
+            )
         for name, path in files.tables_named(source, self._folder, files.NAMED).items():
             self._create(self._quote(name), self._select(path))
         for name, path in files.tables_named(source, self._folder, [".duckdb"]).items():

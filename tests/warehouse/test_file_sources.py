@@ -99,7 +99,7 @@ def test_a_file_in_a_select_goes_through_the_reader(shop):
         "dotted": "select *, 'a.csv' as origin from orders.csv order by 1, 2",
         "joined": 'select o.* from units join "orders.csv" o using (unit_id)',
         "listed": "from (select 1 as one) as t, 'it''s here/*.csv'",
-        "tight": "select unit_id, day, spend/1 as spend from(from 'orders.csv')",
+        "tight": "select unit_id, day, spend/1 as spend from(from'orders.csv')",
         "worded": "export-from-shop.csv",
         "zipped": "orders.zip",
     }
