@@ -76,7 +76,21 @@ OVERPRINTED = """() => [...document.querySelectorAll('figure')].flatMap(figure =
 })"""
 
 
-def test_pages_fit_a_phone_read_plainly_and_load_nothing_else(app, page):
+def test_pages_fit_a_phone_read_plainly_and_load_nothing_else(shop, app, page):
+    shop.sql(
+        """
+        insert into ineq.site_indices (period, grain, metric, epsilon, n, atkinson, ci_low, ci_high,
+            definition, seen_to)
+        select date '2025-03-03' + 7 * n, 'week', 'sessions', 0.2, 900, x, x - 0.003, x + 0.003,
+            '', '2026-03-14'
+        from generate_series(0, 52) n, lateral (select 0.2 + sin(n / 9.0) / 100 as x) curve;
+        insert into ineq.ledger_entries (experiment, launched_on, metric, epsilon, verdict,
+            sitewide_delta, std_error, shrunken_delta, own_variance, shared_error, compared_with)
+        select 'a_launch_with_a_long_name_' || n, date '2025-03-20' + 9 * n, 'sessions', 0.2,
+            'increase', 0.002, 0.001, 0.001, 1e-7, 1e-4, 60
+        from generate_series(0, 35) n
+        """
+    )
     app.post(address(AWKWARD), data=decision(intervention="x" * 100, note="y" * 500))
     requested, complaints = [], []
     page.on("request", lambda request: requested.append(request.url))

@@ -36,7 +36,7 @@ def print_ledger(console: Console, site: Site) -> None:
         return
     for course in site.courses:
         ledger = course.ledger
-        rows = [
+        rows: list[tuple[str, ...]] = [
             (
                 str(each.launched_on),
                 each.experiment + " (in doubt)" * bool(each.doubt),
