@@ -12,6 +12,9 @@ with seen as (
         case when experiments.experiment_no is not null then cast(log.segment as text) end as segment,
         log.assigned_at < experiments.counts_from as too_early,
         log.assigned_at < experiments.opens as early,
+        {% if clusters %}
+        nullif(trim(cast(log.cluster_id as text)), '') as cluster_id,
+        {% endif %}
         min(log.assigned_at) as first_at,
         count(*) as logged
     from {{ assignments }} as log
@@ -31,7 +34,8 @@ with seen as (
     {% elif share %}
         and {{ share }}
     {% endif %}
-    group by 1, 2, 3, 4, 5, 6, 7
+    group by 1, 2, 3, 4, 5, 6, 7{% if clusters %}, 8{% endif %}
+
 )
 select
     seen.experiment_no,
@@ -41,6 +45,9 @@ select
     coalesce(ramped_days.phase, 0) as phase,
     seen.too_early,
     seen.early,
+    {% if clusters %}
+    seen.cluster_id,
+    {% endif %}
     seen.first_at,
     greatest(cast(seen.first_at as date), seen.start_date) as entry_day,
     seen.logged

@@ -20,7 +20,7 @@ from ineq_core.config import parse_project
 from ineq_core.errors import InputError, counted
 from ineq_core.reading import cells
 from ineq_core.reading.formats import FileOptions
-from ineq_core.reading.table import Column, Table
+from ineq_core.reading.table import Column, Mask, Table
 from ineq_core.warehouse.aggregate import aggregate
 from ineq_core.warehouse.duckdb import DuckDBEngine
 from ineq_core.warehouse.entries import enter
@@ -34,6 +34,7 @@ def compare(
     metric: str | Iterable[str],
     control: object = None,
     unit: str | None = None,
+    cluster: str | None = None,
     attribute: str | Iterable[str] = (),
     before: Mapping[str, str] | None = None,
     epsilon: float | Iterable[float] = 0.2,
@@ -55,6 +56,7 @@ def compare(
         metric: One or more columns of numbers.
         control: The control variant. Not needed if it is called control, A, 0 or false.
         unit: The column of ids. A unit's rows are summed. Without it each row is a unit.
+        cluster: The column of what was randomised, where that is larger than the unit.
         attribute: Columns whose groups are tested for a loss. Numbers are cut into bands.
         before: For a metric, the column with each unit's total from before the experiment, such
             as `{"sessions": "sessions_before"}`. It narrows that metric's intervals.
@@ -77,7 +79,7 @@ def compare(
     attributes = [attribute] if isinstance(attribute, str) else list(map(str, attribute))
     if not isinstance(before := {} if before is None else before, Mapping):
         raise InputError('before= pairs each metric with a column: {"sessions": "earlier"}.')
-    wanted = [variant, unit, *metrics, *attributes, *before.values()]
+    wanted = [variant, unit, cluster, *metrics, *attributes, *before.values()]
     table = open_table(data, "The data", wanted, file_options)
     tables = [table]
     if rest is not None:
@@ -120,7 +122,10 @@ def compare(
         read_facts(*parts, titles, missing, has_units=bool(unit))
         for parts in zip(tables, ids, analysed, strict=True)
     ]
-    assignments = pa.table({"unit_id": ids[0], "variant": labels}).filter(facts[0].kept)
+    logged = {"unit_id": ids[0], "variant": labels}
+    if cluster:
+        logged["cluster_id"] = _clusters(table.column(cluster), facts[0].kept)
+    assignments = pa.table(logged).filter(facts[0].kept)
     if not len(assignments):
         raise InputError(f"No row of {table.origin} can be used. {' '.join(table.notes)}")
     found = pc.unique(assignments["variant"]).to_pylist()
@@ -176,6 +181,14 @@ def _ids(column: Column) -> pa.ChunkedArray:
     return ids
 
 
+def _clusters(column: Column, used: Mask) -> pa.ChunkedArray:
+    ids = cells.ids(column)
+    if cells.empty(ids)[used].all():
+        raise InputError(f"{column.table.origin}, column '{column.name}' names no cluster.")
+    column.note(used & cells.empty(ids), "empty, so each of these units is its own cluster.")
+    return ids
+
+
 def _note_repeats(table: Table, ids: pa.ChunkedArray) -> None:
     if (units := pc.count_distinct(ids).as_py()) < len(ids):
         table.notes.append(
@@ -191,9 +204,13 @@ def _with_titles(totals: Totals, described: Mapping[str, Column], has_site: bool
                 f"The rows of {counted(count, 'unit')} disagree on '{column.name}', "
                 "so they are in the group (missing)."
             )
-    titles = totals.groups["attribute"].map(lambda name: described[name].name)
+    titles = {name: column.name for name, column in described.items()}
+    groups, blocks = (
+        rows.assign(attribute=rows["attribute"].map(titles))
+        for rows in (totals.groups, totals.group_blocks)
+    )
     series = totals.series if has_site else totals.series.assign(listed=np.nan)
-    return replace(totals, groups=totals.groups.assign(attribute=titles), series=series)
+    return replace(totals, groups=groups, group_blocks=blocks, series=series)
 
 
 def _warehouse(

@@ -1,7 +1,9 @@
 """What A/A tests on the user's own units say of each metric."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +12,8 @@ from pydantic import BaseModel
 from ineq_core.config import Project, Series, Thresholds
 from ineq_core.errors import InputError, counted
 from ineq_core.stats import atkinson, budget
-from ineq_core.stats.rerandomise import Layout, Trials, deal, wilson
+from ineq_core.stats.clusters import MIN_CLUSTERS
+from ineq_core.stats.rerandomise import Layout, Trials, deal, deal_blocks, wilson
 from ineq_core.stats.sums import Floats, PowerSums
 
 
@@ -46,6 +49,13 @@ class Buckets(NamedTuple):
     faults: dict[str, str]
     """Why a metric cannot be used."""
 
+    @property
+    def filled(self) -> int:
+        """The buckets that hold any unit."""
+        return max(
+            (int(sums[0, :, 0].astype(bool).sum()) for sums in self.sums.values()), default=0
+        )
+
 
 @dataclass(frozen=True)
 class Plan:
@@ -57,11 +67,23 @@ class Plan:
     layout: Layout
     control: int
     treatment: int
+    clustered: bool
+    """If so, its buckets are the blocks of an experiment's clusters."""
 
     @classmethod
-    def of(cls, population: int, size: int | None, split: float, thresholds: Thresholds) -> "Plan":
+    def of(
+        cls,
+        population: int,
+        size: int | None,
+        split: float,
+        thresholds: Thresholds,
+        blocks: int = 0,
+    ) -> "Plan":
         size = size or population
-        dealt, layout = min(size, population), Layout.of(population)
+        dealt, layout = (
+            min(size, population),
+            Layout(blocks, 1) if blocks else Layout.of(population),
+        )
         smaller = dealt * min(split, 1 - split)
         if round(smaller) < thresholds.min_units:
             raise InputError(
@@ -71,12 +93,18 @@ class Plan:
         in_bucket = population / layout.buckets
         both = round(dealt / in_bucket)
         treatment = round(both * split)
+        if blocks and (fewest := min(treatment, both - treatment)) < MIN_CLUSTERS:
+            raise InputError(
+                f"The smaller arm would get {fewest:,} of the {blocks:,} clusters, or blocks of "
+                f"them, that are dealt; an audit needs {MIN_CLUSTERS:,}. "
+                "Raise --size, or use a more even --split."
+            )
         if min(treatment, both - treatment) < 1:
             raise InputError(
                 f"An arm of {smaller:,.0f} units is smaller than one of the buckets that are "
                 f"dealt, of {in_bucket:,.0f}. Raise --size, or take fewer units with --experiment."
             )
-        return cls(population, size, split, layout, both - treatment, treatment)
+        return cls(population, size, split, layout, both - treatment, treatment, bool(blocks))
 
     def units(self, buckets: int) -> int:
         return round(buckets * self.population / self.layout.buckets)
@@ -94,15 +122,20 @@ def calibrations(
     """`tests` is how many share an experiment's error budget."""
     usable = [series for series in project.series if series.metric not in buckets.faults]
     dealt = {}
-    if usable:
+    if usable and not plan.clustered:
         sums = np.stack([buckets.sums[series] for series in usable], axis=2)
         arms = deal(sums, plan.control, plan.treatment, repeats, seed)
         dealt = dict(zip(usable, np.moveaxis(arms, 2, 0), strict=True))
     rows = []
     for series in project.series:
-        if series in dealt:
+        if series in usable:
             everyone = PowerSums(*buckets.sums[series][0].sum(axis=0))
-            numbers = _measure(everyone, dealt[series], series.epsilon, plan, project, tests)
+            if plan.clustered:
+                sizes = plan.control, plan.treatment, repeats
+                draw = partial(Trials.of_blocks, deal_blocks(buckets.sums[series][0], *sizes, seed))
+            else:
+                draw = partial(Trials.of, dealt[series])
+            numbers = _measure(everyone, draw, repeats, series.epsilon, plan, project, tests)
         else:
             numbers = {"reason": buckets.faults[series.metric]}
         rows.append(
@@ -120,9 +153,15 @@ def calibrations(
 
 
 def _measure(
-    everyone: PowerSums, arms: Floats, epsilon: float, plan: Plan, project: Project, tests: int
+    everyone: PowerSums,
+    draw: Callable[[float, int], Trials],
+    repeats: int,
+    epsilon: float,
+    plan: Plan,
+    project: Project,
+    tests: int,
 ) -> dict[str, object]:
-    thresholds, repeats = project.thresholds, arms.shape[1]
+    thresholds = project.thresholds
     if not everyone.active:
         return {"reason": "No unit has a total above zero in these days."}
     if epsilon >= 1 and (zeros := everyone.n - everyone.active):
@@ -133,7 +172,7 @@ def _measure(
     index = float(atkinson.index(everyone.x / everyone.n, everyone.y / everyone.n, epsilon))
     if index == 0:
         return {"atkinson": index, "reason": "Nothing varies, so there is no p-value."}
-    trials = Trials.of(arms, epsilon, thresholds.min_active_units)
+    trials = draw(epsilon, thresholds.min_active_units)
     notes = []
     if len(trials) < repeats:
         notes.append(

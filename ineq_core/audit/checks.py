@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ineq_core.audit import concentration, id_match, sample_ratio
+from ineq_core.audit.clusters import crossed_clusters
 from ineq_core.audit.coverage import TOLERATED, Coverage
 from ineq_core.audit.experiment import ALL
 from ineq_core.audit.faults import metric_faults
@@ -178,16 +179,19 @@ def _log(design: Design, units: np.ndarray, thresholds: Thresholds) -> Measured:
     analysed = units[units[:, 1] >= 0]
     total, moved = analysed[:, 2:].sum(axis=0)
     crossovers = units[:, 2].sum() - total
-    detail = f"{total:,} units are analysed."
+    where = f", in {counted(design.analysed_clusters, 'cluster')}" if design.clusters else ""
+    detail = f"{total:,} units are analysed{where}."
     if not total:
         detail = "No data: `assignments` has no usable unit for it. Check its name and dates."
     yield ALL, "assignments", total, detail
     strays = 0
     if total:
         counts = np.zeros((len(design.strata), len(design.experiment.variants)))
-        counts[analysed[:, 0], analysed[:, 1]] = analysed[:, 2]
+        randomised = np.array(design.clusters) if design.clusters else analysed
+        stratum, arm, n, _ = randomised[randomised[:, 1] >= 0].T
+        counts[stratum, arm] = n
         closed = np.array([stratum.shares for stratum in design.strata]) == 0
-        if counts[closed].sum() <= max(STRAYS * total, 1) < total:
+        if counts[closed].sum() <= max(STRAYS * n.sum(), 1) < n.sum():
             strays, counts[closed] = counts[closed].sum(), 0
         yield from sample_ratio.measure(design, counts, thresholds)
     if len(units):
@@ -197,6 +201,8 @@ def _log(design: Design, units: np.ndarray, thresholds: Thresholds) -> Measured:
             detail = (
                 f"Left out for being in two variants: {counted(crossovers, 'unit')} ({share:.1%})."
             )
+        if crossovers and design.clusters:
+            share, detail = crossed_clusters(design, crossovers, share, thresholds)
         if share > thresholds.crossovers_warning:
             detail += " Check the bucketing; if a ramp moved them, declare it with valid_from."
         if moved:
@@ -205,7 +211,8 @@ def _log(design: Design, units: np.ndarray, thresholds: Thresholds) -> Measured:
             )
         yield ALL, "crossovers", share, detail
         found = [describe(design.undeclared, thresholds.min_group_units)] * bool(design.undeclared)
-        found += [f"{counted(strays, 'unit')} in an arm of weight 0"] * bool(strays)
+        noun = "cluster" if design.clusters else "unit"
+        found += [f"{counted(strays, noun)} in an arm of weight 0"] * bool(strays)
         detail = "Every logged variant and segment is declared."
         if found:
             detail = f"Left out: {listing(found)}. Declare them, or mend the log."

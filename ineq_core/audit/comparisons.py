@@ -1,5 +1,7 @@
 """Which strata each treatment is compared with control in, and how much each one weighs."""
 
+from collections.abc import Callable
+
 import pandas as pd
 
 from ineq_core.audit.experiment import ALL
@@ -37,12 +39,13 @@ def compared_strata(designs: list[Design], units: pd.DataFrame) -> pd.DataFrame:
     """experiment_no, segment, arm, stratum, units, n_control, n_treatment, usable.
 
     `units` counts all arms, and is the stratum's weight among the usable ones. A stratum is not
-    usable where either arm has weight 0 or too few units.
+    usable where either arm has weight 0 or too few units or clusters.
     """
     keys = ["experiment_no", "stratum"]
     rows = [
-        (experiment_no, number, arm, share > 0 and stratum.shares[0] > 0)
+        (experiment_no, number, arm, share > 0 and stratum.shares[0] > 0 and enough(number, arm))
         for experiment_no, design in enumerate(designs)
+        for enough in [_has_clusters_enough(design)]
         for number, stratum in enumerate(design.strata)
         for arm, share in enumerate(stratum.shares[1:], 1)
     ]
@@ -57,3 +60,9 @@ def compared_strata(designs: list[Design], units: pd.DataFrame) -> pd.DataFrame:
     enough = strata[["n_control", "n_treatment"]].min(axis=1) >= MIN_UNITS_IN_STRATUM
     usable = strata.pop("open").astype(bool) & enough
     return strata.assign(usable=usable).merge(scopes(designs), on=keys)
+
+
+def _has_clusters_enough(design: Design) -> Callable[[int, int], bool]:
+    """For a stratum and a treatment."""
+    enough = {each[:2] for each in design.clusters if each.n >= MIN_UNITS_IN_STRATUM}
+    return lambda stratum, arm: not design.clusters or {(stratum, 0), (stratum, arm)} <= enough

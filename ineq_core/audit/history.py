@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from ineq_core.audit.clusters import differences
 from ineq_core.audit.totals import CALENDAR_HISTORY, OWN_HISTORY, Totals
 from ineq_core.config import Thresholds
 from ineq_core.stats.history import History
@@ -18,8 +19,12 @@ def prior_balance(totals: Totals) -> pd.DataFrame:
     tests = arms.size().reset_index()
     tests["p_value"] = _history(sums).imbalance(arms.ngroup().to_numpy())
     # Two arms are each other's others, and so make one test.
-    each = tests.groupby(_SERIES)["arm"].transform("size")
-    count = pd.Series(np.where(each == 2, 0.5, 1.0)).groupby(tests["experiment_no"]).sum()
+    tests["count"] = np.where(tests.groupby(_SERIES)["arm"].transform("size") == 2, 0.5, 1.0)
+    if len(blocks := totals.blocks.merge(tests[_SERIES].drop_duplicates())):
+        over_clusters = differences(blocks, _SERIES, "history_y").assign(count=1.0)
+        over_units = tests[~tests["experiment_no"].isin(blocks["experiment_no"])]
+        tests = pd.concat([over_units, over_clusters], ignore_index=True)
+    count = tests.groupby("experiment_no")["count"].sum()
     worst = tests.sort_values("p_value", kind="stable").groupby("experiment_no").first()
     return worst[["metric"]].assign(p_value=(worst["p_value"] * count).clip(upper=1))
 
@@ -30,16 +35,24 @@ def unbalanced(totals: Totals, thresholds: Thresholds) -> pd.Index:
     return balance.index[balance["p_value"] < thresholds.prior_balance_p]
 
 
-def adjusted_sums(totals: Totals, thresholds: Thresholds) -> pd.DataFrame | None:
-    """`totals.sums` with the history taken out. None if that changes nothing."""
-    sums = _with_history(totals.sums)
+def adjusted_sums(
+    totals: Totals, plain: pd.DataFrame, thresholds: Thresholds
+) -> pd.DataFrame | None:
+    """`plain` with the history taken out. None if that changes nothing.
+
+    It is `totals.sums`, with moments over clusters where there are any. The slopes are those of the
+    units all the same: a few clusters would fit their own noise.
+    """
+    sums = _with_history(plain)
     sums = sums[~sums["experiment_no"].isin(unbalanced(totals, thresholds))]
     if sums.empty:
         return None
-    history, fits, adjusted = _history(sums), [], totals.sums.copy()
+    units = totals.sums.loc[sums.index]
+    history, of_units, fits, adjusted = _history(sums), _history(units), [], plain.copy()
     for naming, names in (("{}", OWN_HISTORY), ("calendar_{}", CALENDAR_HISTORY)):
         values, cross = PowerSums.from_columns(sums, naming), CrossSums.from_columns(sums, names)
-        fits.append((cross, history.slopes(values, cross)))
+        own = PowerSums.from_columns(units, naming), CrossSums.from_columns(units, names)
+        fits.append((cross, of_units.slopes(*own)))
         for name, column in vars(history.adjusted(values, *fits[-1])).items():
             adjusted.loc[sums.index, naming.format(name)] = column
     between = history.left_over(CrossSums.from_columns(sums, CROSS_NAMES).matrix, *fits)

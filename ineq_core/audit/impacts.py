@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from ineq_core.audit.cluster_variance import by_students_t, cluster_sums
 from ineq_core.audit.comparisons import COMPARISON, compared_strata, comparisons, scopes
 from ineq_core.audit.history import adjusted_sums
 from ineq_core.audit.obstacles import Figures, obstacles
@@ -34,7 +35,9 @@ def estimate(totals: Totals, project: Project) -> pd.DataFrame:
     for series in project.series:
         days = project.metrics[series.metric].days
         alike[days, days and project.window_of(series.metric)].append(series)
-    adjusted = adjusted_sums(totals, project.thresholds)
+    plain = cluster_sums(totals)
+    adjusted = adjusted_sums(totals, plain, project.thresholds)
+    totals = replace(totals, sums=plain)
     parts = [
         _estimate(totals, adjusted, project, series, days) for (days, _), series in alike.items()
     ]
@@ -73,7 +76,7 @@ def _estimate(
         figures = _figures(rows, usable, replace(totals, sums=adjusted))
     figures = _with_history(figures, plain)
     rows = obstacles(rows, figures, totals, project.thresholds, days)
-    return rows.set_index("comparison")
+    return by_students_t(rows, totals).set_index("comparison")
 
 
 def _with_rules(
@@ -117,7 +120,8 @@ def _with_counts(rows: pd.DataFrame, strata: pd.DataFrame, totals: Totals) -> pd
         parts = []
         if key in left_out and key in used.index:
             titles = listing(left_out[key], separator="; ")
-            parts.append(f"Left out, as an arm is closed or has under 2 units: {titles}.")
+            what = "clusters" if totals.designs[key[0]].clusters else "units"
+            parts.append(f"Left out, as an arm is closed or has under 2 {what}: {titles}.")
         if moved > 0:
             parts.append(f"{moved:.1%} of units moved in a ramp, which dilutes any effect.")
         return " ".join(parts) or None

@@ -5,6 +5,7 @@ import pandas as pd
 from scipy.special import ndtr, ndtri
 
 from ineq_core.audit.budget import Adjusted, Budget, Tests
+from ineq_core.audit.cluster_variance import GroupClusters
 from ineq_core.audit.comparisons import MIN_UNITS_IN_STRATUM, compared_strata, comparisons
 from ineq_core.audit.doubt import doubt_of
 from ineq_core.audit.experiment import ALL
@@ -16,6 +17,7 @@ from ineq_core.audit.obstacles import Reasons
 from ineq_core.audit.totals import Totals
 from ineq_core.config import Project, Thresholds
 from ineq_core.errors import listing
+from ineq_core.stats.clusters import MIN_CLUSTERS
 from ineq_core.stats.losses import MeanSums, Sample, compare, split_p_value
 from ineq_core.stats.sums import Floats
 
@@ -76,8 +78,10 @@ def _estimate(totals: Totals, project: Project, treatments: pd.DataFrame) -> pd.
         return rows
 
     unadjusted = sums["experiment_no"].isin(unbalanced(totals, project.thresholds))
+    unadjusted |= sums["experiment_no"].isin(totals.group_blocks["experiment_no"])
     sums.loc[unadjusted, ["h", "hh", "xh"]] = 0.0
-    own, rest = _cells(rows, sums, totals)
+    clusters = GroupClusters(rows, totals)
+    own, rest = clusters.with_spreads(*_cells(rows, sums, totals))
     found = compare(*(_sample(len(rows), cells) for cells in (own, rest)))
     worse = _worse(rows["metric"], project)
     rows = rows.assign(
@@ -85,7 +89,7 @@ def _estimate(totals: Totals, project: Project, treatments: pd.DataFrame) -> pd.
         p_value=ndtr(-np.minimum(worse * found.z_own, worse * found.z_gap)),
         loss=np.minimum(worse * found.lift, worse * (found.lift - found.rest_lift)),
     )
-    rows = rows.join(_sizes(own, rest))
+    rows = clusters.by_students_t(rows.join(_sizes(own, rest)))
     return _with_obstacles(rows, totals, project.thresholds)
 
 
@@ -96,10 +100,10 @@ def _worse(metrics: pd.Series, project: Project) -> Floats:
 
 def _cells(
     rows: pd.DataFrame, sums: pd.DataFrame, totals: Totals
-) -> tuple[pd.DataFrame, pd.DataFrame]:
+) -> tuple[pd.DataFrame, pd.DataFrame, pd.Series]:
     """The sums of each row's group and of its rest, indexed by row, for each compared stratum.
 
-    The columns are a side (control, treatment, all) and a sum.
+    The columns are a side (control, treatment, all) and a sum. The strata come third.
     """
     strata = compared_strata(totals.designs, totals.units).query("usable and segment == @ALL")
     cells = rows[["experiment_no", "arm", "family", "group"]].reset_index(names="row")
@@ -116,7 +120,7 @@ def _cells(
         return pd.concat({side: each[_SUMS] for side, each in sides.items()}, axis=1).fillna(0)
 
     own = summed("group")
-    return own, summed("family") - own
+    return own, summed("family") - own, cells["stratum"]
 
 
 def _compared(cells: pd.DataFrame) -> pd.DataFrame:
@@ -180,6 +184,12 @@ def _with_obstacles(rows: pd.DataFrame, totals: Totals, thresholds: Thresholds) 
             f"Too few units: {whose} {units:,} in each arm, and {active:,} above zero in control.",
             figures,
         )
+    reasons.add(
+        rows["fewest_clusters"] < MIN_CLUSTERS,
+        f"Too few clusters: the group and the others each need units in "
+        f"{MIN_CLUSTERS:,} of each arm.",
+        figures,
+    )
     reasons.add(~np.isfinite(rows["lift"] + rows["rest_lift"]), "No lift can be computed.", figures)
     return rows.assign(obstacle=reasons.text)
 

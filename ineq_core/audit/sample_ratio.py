@@ -59,13 +59,16 @@ def measure(design: Design, counts: Floats, thresholds: Thresholds) -> Iterator[
             ),
             limit=12,
         )
+        what = "arms' clusters" if design.clusters else "arms"
         verb = "do not fit" if p_value < allowed else "fit"
-        detail = f"The arms {verb} their weights{place}: {found}."
+        detail = f"The {what} {verb} their weights{place}: {found}."
         yield Measurement(segment, "sample_ratio", p_value, detail, splits=splits[segment])
 
 
 def by_day(design: Design, daily: pd.DataFrame, thresholds: Thresholds) -> str:
     """How the worst stratum's split went by day. `daily` is its enrolment."""
+    if design.clusters:
+        return "Check the weights, the bucketing and the logging. Declare a ramp with valid_from."
     arms = range(len(design.experiment.variants))
     table = daily.pivot_table("n", ["stratum", "entry_day"], "arm", "sum", 0)
     table = table.reindex(columns=arms, fill_value=0).astype(float)
@@ -93,4 +96,5 @@ def by_day(design: Design, daily: pd.DataFrame, thresholds: Thresholds) -> str:
         f"{day} {'/'.join(f'{n:.0f}' for n in row)}"
         for day, row in zip(dates[first:], counts[first:], strict=True)
     )
+    advice += " If whole accounts or the like were randomised, log their cluster_id."
     return f"{advice}\nNew units by day ({names}): {listing(lines, DAYS_SHOWN, '; ')}."

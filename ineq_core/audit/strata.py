@@ -55,6 +55,15 @@ class EntryBalance(NamedTuple):
     """How the arms' entry days differ, if they do beyond chance."""
 
 
+class ClusterCount(NamedTuple):
+    """Crossovers have the stratum and the arm -1."""
+
+    stratum: int
+    arm: int
+    n: int
+    moved: int
+
+
 class Design(BaseModel, frozen=True):
     """An experiment together with what its log holds."""
 
@@ -75,6 +84,8 @@ class Design(BaseModel, frozen=True):
     """The day of its earliest assignment that counts."""
     balance: EntryBalance | None = None
     """None if nobody entered after the first day."""
+    clusters: list[ClusterCount] = []
+    """Empty where each unit was randomised by itself."""
 
     def rule(self, setting: WindowRule) -> WindowRule:
         """Counting from exposure compares like with like only if the arms entered alike."""
@@ -92,6 +103,10 @@ class Design(BaseModel, frozen=True):
     def counts_from_entry(self, setting: WindowRule) -> bool:
         """Whether any unit's days are not the window's."""
         return self.balance is not None and self.rule(setting) == "exposure"
+
+    @property
+    def analysed_clusters(self) -> int:
+        return sum(each.n for each in self.clusters if each.arm >= 0)
 
     @property
     def segments(self) -> list[str]:

@@ -39,6 +39,18 @@ GROUPS = (
     | {"stratum": int, "arm": int}
     | dict.fromkeys(GROUP_NAMES, float)
 )
+_BLOCK = dict.fromkeys(["stratum", "arm", "block"], int)
+BLOCK_SUMS = (
+    _KEY
+    | _BLOCK
+    | dict.fromkeys([*"nxy", "calendar_n", "calendar_x", "calendar_y"], float)
+    | dict.fromkeys(["history_x", "history_y"], float)
+)
+GROUP_BLOCKS = (
+    {"experiment_no": int, "metric": str, "attribute": str, "group_name": str}
+    | _BLOCK
+    | dict.fromkeys("nx", float)
+)
 SERIES = (
     _KEY
     | dict.fromkeys(["negative", "invalid", "cap", "listed", "repeated"], float)
@@ -107,6 +119,12 @@ class Totals:
 
     id_shapes: pd.DataFrame | None = None
     """See `id_match.SHAPES`."""
+
+    blocks: pd.DataFrame = field(default_factory=lambda: empty(BLOCK_SUMS))
+    """Where clusters were randomised, the totals of each block of them. See `stats.clusters`."""
+
+    group_blocks: pd.DataFrame = field(default_factory=lambda: empty(GROUP_BLOCKS))
+    """The same for each group."""
 
     @classmethod
     def of_sums(cls, designs: list[Design], sums: pd.DataFrame, site: pd.DataFrame | None) -> Self:

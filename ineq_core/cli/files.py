@@ -45,6 +45,9 @@ def compare(
         str | None, typer.Option(metavar="V", help="The control, unless called control, A or 0.")
     ] = None,
     unit: Annotated[str | None, _column("The column of ids. Default: each row is a unit.")] = None,
+    cluster: Annotated[
+        str | None, _column("What was randomised, where that is larger than the unit.")
+    ] = None,
     attribute: Annotated[
         list[str], _column("A column whose groups are tested for a loss. May repeat.")
     ] = [],  # noqa: B006
@@ -99,6 +102,7 @@ def compare(
         metric=metric,
         control=control,
         unit=unit,
+        cluster=cluster,
         attribute=attribute,
         before=_pairs(before, "--before", "sessions=sessions_before"),
         epsilon=epsilon,

@@ -9,7 +9,7 @@ from ineq_core.stats import atkinson
 from ineq_core.stats.sums import SUM_NAMES, Floats, PowerSums
 
 # Some units, and for each group the a, b and c of their influence a·x + b·y + c.
-_Influence = tuple[PowerSums, Floats | float, Floats | float, Floats | float]
+Influence = tuple[PowerSums, Floats | float, Floats | float, Floats | float]
 
 
 @dataclass(frozen=True)
@@ -25,6 +25,11 @@ class Groups:
     def whole(self) -> PowerSums:
         """For each stratum."""
         return PowerSums(*(getattr(self.sums, name).sum(axis=1) for name in SUM_NAMES))
+
+    @property
+    def strata(self) -> PowerSums:
+        """The same, to compare with another arm's."""
+        return self.whole
 
     @cached_property
     def _others(self) -> PowerSums:
@@ -71,7 +76,7 @@ class Groups:
             )
         return atkinson.index(x, y, epsilon), variance
 
-    def _variance(self, *parts: _Influence) -> Floats:
+    def _variance(self, *parts: Influence) -> Floats:
         """The sampling variance of a mean of influences. Units in no part have none."""
         n = self.whole.n[:, None]
         mean = sum(a * s.x + b * s.y + c * s.n for s, a, b, c in parts) / n

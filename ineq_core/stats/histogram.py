@@ -16,6 +16,7 @@ class _Points(NamedTuple):
     value: Floats
     units: Floats
     stratum: NDArray[np.intp]
+    bin: NDArray[np.intp]
 
 
 @dataclass(frozen=True)
@@ -38,7 +39,8 @@ class Histogram:
         spread = np.sqrt(np.clip(self.xx / n - mean**2, 0, (self.high - self.low) ** 2 / 4))
         value = np.concatenate([mean - spread, mean + spread])
         order = np.argsort(value)
-        return _Points(value[order], np.tile(self.n / 2, 2)[order], np.tile(self.stratum, 2)[order])
+        bins = order % len(n)
+        return _Points(value[order], self.n[bins] / 2, self.stratum[bins], bins)
 
     def _by_stratum(self, values: Floats | float) -> Floats:
         points = self._points
@@ -93,10 +95,14 @@ class Histogram:
         variances = []
         for low, high in zip(lows, highs, strict=True):
             clipped = (np.clip(value, low, high) - low) * count
-            mean, square = (self._by_stratum(clipped**k) / self.sizes for k in (1, 2))
-            variances.append(self.share**2 / self.sizes @ np.maximum(square - mean**2, 0))
+            variances.append(self.share**2 / self.sizes @ self._variances(clipped))
         # A slice of zeros has a mean of zero, whatever the rounding at its edge.
         return np.where(means < 1e-11 * self.mean, 0.0, means), np.array(variances)
+
+    def _variances(self, values: Floats) -> Floats:
+        """For each stratum, of a value for each point."""
+        mean, square = (self._by_stratum(values**k) / self.sizes for k in (1, 2))
+        return np.maximum(square - mean**2, 0)
 
     def mean_y(self, epsilon: float) -> float:
         return float(self._weight @ self._powers(epsilon))

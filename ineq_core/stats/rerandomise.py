@@ -9,15 +9,17 @@ from dataclasses import dataclass
 from typing import NamedTuple, Self
 
 import numpy as np
-from scipy.special import ndtri
+from scipy.special import stdtr, stdtrit
 
 from ineq_core.stats import contrast
+from ineq_core.stats.clusters import BLOCKS, Blocks, joint_freedom
 from ineq_core.stats.sums import SUM_NAMES, Floats, PowerSums
 
 # Sharing this many buckets moves a rate of 5% by about 0.1 points; MAX_REPEATS leaves twice that.
 BUCKETS = 20_000
 MAX_REPEATS = 10_000
 UNITS_PER_BUCKET = 10
+MAX_BLOCKS = 8 * BLOCKS
 POWER = 0.8
 _DEALS_AT_ONCE = 250
 
@@ -53,11 +55,24 @@ def deal(sums: Floats, control: int, treatment: int, repeats: int, seed: int) ->
     return arms.reshape(2, repeats, *sums.shape[2:])
 
 
+def deal_blocks(
+    sums: Floats, control: int, treatment: int, repeats: int, seed: int
+) -> list[Floats]:
+    """As `deal`, for `Trials.of_blocks`. `sums` has the axes bucket and sum."""
+    filled = sums[sums[:, 0] > 0].T
+    order = np.tile(np.arange(filled.shape[1]), (repeats, 1))
+    order = np.random.default_rng(seed).permuted(order, axis=1)
+    return [filled[:, order[:, :control]], filled[:, order[:, ::-1][:, :treatment]]]
+
+
 @dataclass(frozen=True)
 class Trials:
     """The A/A tests of one series that had enough active units to be audited."""
 
     estimate: contrast.Estimate
+    over_units: contrast.Estimate
+    """The same, unless clusters were dealt."""
+    freedom: Floats | float = np.inf
 
     @classmethod
     def of(cls, arms: Floats, epsilon: float, min_active: int) -> Self:
@@ -66,17 +81,36 @@ class Trials:
         control, treatment = (PowerSums(*arm.T) for arm in audited)
         each = np.arange(len(control.n))
         strata = contrast.Strata(each, control.n + treatment.n, control, treatment)
-        return cls(contrast.inequality(strata, np.full(len(each), epsilon)))
+        estimate = contrast.inequality(strata, np.full(len(each), epsilon))
+        return cls(estimate, estimate)
+
+    @classmethod
+    def of_blocks(cls, dealt: list[Floats], epsilon: float, min_active: int) -> Self:
+        """`dealt` has each arm's blocks of clusters, with the axes sum, repeat and block."""
+        active = np.minimum(*(arm[SUM_NAMES.index("active")].sum(axis=1) for arm in dealt))
+        plain, clustered, freedom = [], [], []
+        for arm in (PowerSums(*each[:, active >= min_active]) for each in dealt):
+            blocks = Blocks(np.indices(arm.n.shape)[0].ravel(), arm.n.ravel())
+            plain.append(np.stack([getattr(arm, name).sum(axis=1) for name in SUM_NAMES]))
+            sums = blocks.in_moments(PowerSums(*plain[-1]), arm.x.ravel(), arm.y.ravel())
+            clustered.append(np.stack([getattr(sums, name) for name in SUM_NAMES]))
+            freedom.append(blocks.freedom)
+        estimates = (cls.of(np.swapaxes(arms, 1, 2), epsilon, 0) for arms in (clustered, plain))
+        repeat, weight = np.tile(np.arange(len(freedom[0])), 2), 1 / np.hstack(plain)[0]
+        joint = joint_freedom(repeat, weight, np.hstack(freedom))
+        return cls(next(estimates).estimate, next(estimates).estimate, joint)
 
     def __len__(self) -> int:
         return len(self.estimate.delta)
 
     def alarms(self, alpha: float) -> int:
-        return int((self.estimate.p_value < alpha).sum())
+        with np.errstate(all="ignore"):
+            statistic = np.abs(self.estimate.delta / self.estimate.std_error)
+        return int((2 * stdtr(self.freedom, -statistic) < alpha).sum())
 
     def alarms_by_the_paper(self, alpha: float) -> int:
         """Its test adds the arms' own variances."""
-        estimate = self.estimate
+        estimate = self.over_units
         std_error = np.sqrt(estimate.variance_control + estimate.variance_treatment)
         return int((contrast.two_sided_p(estimate.delta, std_error) < alpha).sum())
 
@@ -86,7 +120,8 @@ class Trials:
         Their noise is first multiplied by `scale`. A result under `at_least` is not detected.
         """
         noise = self.estimate.delta * scale
-        bar = np.maximum(-ndtri(alpha / 2) * self.estimate.std_error * scale, at_least)
+        critical = -stdtrit(self.freedom, alpha / 2)
+        bar = np.maximum(critical * self.estimate.std_error * scale, at_least)
         return float(max(np.quantile(bar - noise, POWER), np.quantile(bar + noise, POWER)))
 
 

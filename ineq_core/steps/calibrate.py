@@ -6,8 +6,9 @@ from datetime import date, timedelta
 
 from ineq_core.audit.calibration import Calibration, Plan, calibrations
 from ineq_core.audit.experiment import Window
-from ineq_core.errors import InputError
-from ineq_core.stats.rerandomise import MAX_REPEATS
+from ineq_core.errors import InputError, counted
+from ineq_core.stats.clusters import BLOCKS
+from ineq_core.stats.rerandomise import MAX_BLOCKS, MAX_REPEATS, Layout
 from ineq_core.steps.workspace import Workspace
 from ineq_core.store.deep_dives import read_design, require_audit
 from ineq_core.warehouse.buckets import sum_buckets
@@ -64,6 +65,7 @@ def calibrate(
             whose, rows = "in `assignments`", sources.assignments
         progress.info("Summing the units %s into random buckets", whose)
         joined_by = window.closes if rows is sources.units else None
+        clusters = design.analysed_clusters if design else 0
         population = engine.keep(
             "calibrate/population",
             rows=rows,
@@ -71,12 +73,19 @@ def calibrate(
             opens=window.first,
             joined_by=joined_by,
             seed=seed,
+            blocks=BLOCKS if clusters else 0,
         )
         units = engine.count(population)
         if not units:
             raise InputError(f"There are no units {whose} by {last}. Check it, or --as-of.")
+        layout = Layout(MAX_BLOCKS, 1) if clusters else Layout.of(units)
         plan = Plan.of(units, size, split, project.thresholds)
-        buckets = sum_buckets(engine, sources, population, window, design, plan.layout, seed)
+        buckets = sum_buckets(engine, sources, population, window, design, layout, seed)
+    if clusters:
+        whose += f", in {counted(clusters, 'cluster')}"
+        plan = Plan.of(units, size, split, project.thresholds, blocks=buckets.filled or clusters)
+    elif sources.has_clusters and not design:
+        whose += ", each by itself (--experiment deals an experiment's clusters)"
     progress.info("Dealing them into arms %s times", f"{repeats:,}")
     tests = len(project.metrics)
     return Calibrated(window, whose, calibrations(buckets, plan, project, tests, repeats, seed))

@@ -12,7 +12,7 @@ from ineq_core.audit.model import JOINED
 from ineq_core.audit.strata import Design
 from ineq_core.audit.totals import ARM, Totals, of_own_metrics
 from ineq_core.errors import counted
-from ineq_core.warehouse import batch_sums
+from ineq_core.warehouse import batch_sums, block_sums
 from ineq_core.warehouse.batch_sums import GROUP_SUMS, BatchSums, GroupRows, SiteSize
 from ineq_core.warehouse.engine import BadData, Fetched
 from ineq_core.warehouse.entries import Entries
@@ -43,6 +43,10 @@ def aggregate(entries: Entries, designs: list[Design]) -> Totals:
     sums, series, groups = (
         of_own_metrics(rows, designs) for rows in batch_sums.combine(list(chain(*found)), units)
     )
+    clustered = [number for number, design in enumerate(designs) if design.clusters]
+    blocks, group_blocks = (
+        of_own_metrics(rows, designs) for rows in block_sums.combine(list(chain(*found)), clustered)
+    )
     repeated = series["repeated"].gt(0).any()
     days, loads = engine.together(census.days, census.loads)
     return Totals(
@@ -56,6 +60,8 @@ def aggregate(entries: Entries, designs: list[Design]) -> Totals:
         groups,
         loads,
         id_shapes(entries, series, days),
+        blocks=blocks,
+        group_blocks=group_blocks,
     )
 
 
@@ -65,6 +71,7 @@ class _Ending:
     def __init__(self, entries: Entries, designs: dict[int, Design], last: date) -> None:
         self.engine, self.sources = entries.engine, entries.sources
         self.designs, self.last, self.parts = designs, last, entries.parts(designs)
+        self.clustered = any(design.clusters for design in designs.values())
         self.site_units: list[Sql] = []
         self.site_size: SiteSize | None = None
         self.group_error: str | None = None
@@ -114,15 +121,23 @@ class _Ending:
         arms: list[Fetched] = []
         site: list[Fetched] = []
         groups: list[GroupRows] = []
+        blocks: list[Fetched] = []
+        group_blocks: list[GroupRows] = []
 
         def sum_part(number: int) -> None:
             for pack in self.packs:
                 cells = self._cells(values, number, pack)
                 if pack is self.packs[0]:
-                    arms.append(self._rolled_up(cells, "listed"))
+                    arms.append(self._rolled_up(cells, ["listed"]))
+                    if self.clustered:
+                        blocks.append(self._rolled_up(cells, ["block"], block_sums.ENDINGS))
                 for title, each in pack.items():
-                    rows = self._rolled_up(cells, f"{each.column}_group", GROUP_SUMS.values())
+                    group = f"{each.column}_group"
+                    rows = self._rolled_up(cells, [group], GROUP_SUMS.values())
                     groups.append(GroupRows(title, each, rows))
+                    if self.clustered:
+                        rows = self._rolled_up(cells, [group, "block"], ("n", "x"))
+                        group_blocks.append(GroupRows(title, each, rows))
                 engine.drop(cells)
             if self.site_units:
                 rows = engine.fetch(
@@ -139,7 +154,13 @@ class _Ending:
         values.drop()
         found = arms, site, groups, values.caps
         return BatchSums(
-            list(starts), values.series, self.site_size, *found, group_error=self.group_error
+            list(starts),
+            values.series,
+            self.site_size,
+            *found,
+            group_error=self.group_error,
+            blocks=blocks,
+            group_blocks=group_blocks,
         )
 
     def _cells(self, values: EntryValues, part: int, pack: Pack) -> Sql:
@@ -151,12 +172,14 @@ class _Ending:
             entry_values=values.of_part(part, entries),
             series=values.series,
             site=bool(self.site_units),
-            groups=[f"{each.column}_group" for each in pack.values()],
+            groups=[f"{each.column}_group" for each in pack.values()] + ["block"] * self.clustered,
             calendar=values.calendar and pack is self.packs[0],
             history=values.history,
         )
 
-    def _rolled_up(self, cells: Sql, key: str, endings: Collection[str] | None = None) -> Fetched:
+    def _rolled_up(
+        self, cells: Sql, by: list[str], endings: Collection[str] | None = None
+    ) -> Fetched:
         """All the sums, or those that end so."""
         columns = list(self.engine.columns(f"select * from {cells.text}"))
         sums = [
@@ -165,7 +188,7 @@ class _Ending:
             for ending in [name.rpartition("_")[2]]
             if endings is None or ending in endings
         ]
-        keys = [*ARM, "counted", key]
+        keys = [*ARM, "counted", *by]
         return self.engine.fetch("rolled_up", cells=cells, keys=keys, columns=sums)
 
     def _failed(self, batch: Batch, error: BadData) -> BatchSums:

@@ -56,6 +56,9 @@ class BatchSums:
     error: str | None = None
     """Why there are no rows."""
     group_error: str | None = None
+    blocks: Sequence[Fetched] = ()
+    """For experiments with clusters, `arms` by block. Likewise `groups`, below."""
+    group_blocks: Sequence[GroupRows] = ()
 
 
 class WideRows:
@@ -80,6 +83,10 @@ class WideRows:
         places = [self._places[name if name == "n" else f"{s.name}_{name}"] for s in self._series]
         return self._rows[:, places]
 
+    def over_calendar(self, name: str) -> Floats:
+        """Where all units enter at the start, their own totals are the calendar's."""
+        return self[f"c{name}" if self.has(f"c{name}") else name]
+
 
 def combine(batches: list[BatchSums], units: pd.DataFrame) -> list[pd.DataFrame]:
     """The `sums`, `series` and `groups` of `Totals`."""
@@ -90,11 +97,11 @@ def combine(batches: list[BatchSums], units: pd.DataFrame) -> list[pd.DataFrame]
         series.append(_series(arms, batch))
         groups += [_groups(each, batch) for each in batch.groups]
     # A metric's epsilons may be in several batches, each with the same sums by group.
-    by_group = _frame(groups, GROUPS | {"epsilon": float})
+    by_group = as_frame(groups, GROUPS | {"epsilon": float})
     first = by_group["epsilon"] == by_group.groupby("metric")["epsilon"].transform("min")
     keys = list(GROUPS)[:6]
     by_group = by_group[first].drop(columns="epsilon").groupby(keys, as_index=False).sum()
-    return [_frame(sums, SUMS), _frame(series, SERIES), by_group]
+    return [as_frame(sums, SUMS), as_frame(series, SERIES), by_group]
 
 
 def _only_counts(batch: BatchSums, units: pd.DataFrame) -> Fetched:
@@ -102,11 +109,6 @@ def _only_counts(batch: BatchSums, units: pd.DataFrame) -> Fetched:
     analysed = units[units["experiment_no"].isin(batch.experiment_nos) & units["arm"].ge(0)]
     rows = [(*row, 1, 1) for row in analysed[[*ARM, "n"]].to_numpy()]
     return Fetched([*ARM, "n", "counted", "listed"], rows)
-
-
-def _calendar(arms: WideRows, name: str) -> Floats:
-    """Where all units enter at the start, their own totals are the calendar's."""
-    return arms[f"c{name}" if arms.has(f"c{name}") else name]
 
 
 def _sums(arms: WideRows, batch: BatchSums) -> Columns:
@@ -117,7 +119,7 @@ def _sums(arms: WideRows, batch: BatchSums) -> Columns:
         return _added(values, group.ravel(), len(keys))
 
     sums = {name: total(arms[name] * counted) for name in SUM_NAMES}
-    sums |= {f"calendar_{name}": total(_calendar(arms, name)) for name in SUM_NAMES}
+    sums |= {f"calendar_{name}": total(arms.over_calendar(name)) for name in SUM_NAMES}
     sums |= {f"history_{name}": total(arms[f"h{name}"] * counted) for name in SUM_NAMES}
     sums["history_n"] = sums["n"]
     calendar = "c" if arms.has("cx") else ""
@@ -132,7 +134,7 @@ def _sums(arms: WideRows, batch: BatchSums) -> Columns:
         sums[name] = total(arms[name.replace("_", "")] * counted)
     sums["largest"] = np.zeros_like(sums["n"])
     np.maximum.at(sums["largest"], group.ravel(), arms["largest"] * counted)
-    return _long(dict(zip(ARM, keys.T, strict=True)), sums, batch)
+    return as_long(dict(zip(ARM, keys.T, strict=True)), sums, batch)
 
 
 def _groups(found: GroupRows, batch: BatchSums) -> Columns:
@@ -142,7 +144,7 @@ def _groups(found: GroupRows, batch: BatchSums) -> Columns:
     keys["group_name"] = np.array([grouping.of(no).name(group) for no, group in numbers], object)
     keys["attribute"] = np.full(len(numbers), found.title, object)
     sums = {name: rows[column] * rows.key("counted") for name, column in GROUP_SUMS.items()}
-    return _long(keys, sums, batch)
+    return as_long(keys, sums, batch)
 
 
 def _series(arms: WideRows, batch: BatchSums) -> Columns:
@@ -164,11 +166,13 @@ def _series(arms: WideRows, batch: BatchSums) -> Columns:
 
     for name in SITE_NAMES:
         # An analysed unit that `units` lacks is part of the site all the same.
-        unlisted = total(arms, _calendar(arms, name) * (1 - arms.key("listed")))
+        unlisted = total(arms, arms.over_calendar(name) * (1 - arms.key("listed")))
         found[f"site_{name}"] = unlisted + (size.listed if name == "n" else of_ids(name, True))
     for name, ending in (("n", ""), ("active", "_active")):
-        found[f"enrolled{ending}"] = total(arms, _calendar(arms, name))
-        found[f"unlisted{ending}"] = total(arms, _calendar(arms, name) * (1 - arms.key("listed")))
+        found[f"enrolled{ending}"] = total(arms, arms.over_calendar(name))
+        found[f"unlisted{ending}"] = total(
+            arms, arms.over_calendar(name) * (1 - arms.key("listed"))
+        )
     found["unlisted_active_ids"] = of_ids("active", False)
     found["active_ids"] = of_ids("active", True) + found["unlisted_active_ids"]
     caps = np.nan if batch.caps is None else batch.caps.loc[numbers].to_numpy()
@@ -179,7 +183,7 @@ def _series(arms: WideRows, batch: BatchSums) -> Columns:
         **size._asdict(),
     }
     found |= {name: np.broadcast_to(value, shape) for name, value in shared.items()}
-    return _long({"experiment_no": numbers}, found, batch)
+    return as_long({"experiment_no": numbers}, found, batch)
 
 
 def _added(values: Floats, group: np.ndarray, groups: int) -> Floats:
@@ -188,7 +192,7 @@ def _added(values: Floats, group: np.ndarray, groups: int) -> Floats:
     return totals
 
 
-def _long(keys: Columns, values: Columns, batch: BatchSums) -> Columns:
+def as_long(keys: Columns, values: Columns, batch: BatchSums) -> Columns:
     """A row for each row and series."""
     count = len(keys["experiment_no"])
     return {
@@ -199,7 +203,7 @@ def _long(keys: Columns, values: Columns, batch: BatchSums) -> Columns:
     }
 
 
-def _frame(tables: list[Columns], types: dict[str, type]) -> pd.DataFrame:
+def as_frame(tables: list[Columns], types: dict[str, type]) -> pd.DataFrame:
     return pd.DataFrame(
         {
             name: pd.Series(np.concatenate([t[name] for t in tables] or [np.empty(0)]), dtype=kind)

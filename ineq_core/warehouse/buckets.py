@@ -33,6 +33,8 @@ def sum_buckets(
 ) -> Buckets:
     """`population` is a table of calibrate/population.sql; `design` that of its experiment."""
     factor, addend = np.random.default_rng(seed).integers(1, PRIME, (layout.shuffles, 2)).T
+    if design and design.clusters:  # A lot is a block already.
+        factor, addend = np.ones_like(factor), np.zeros_like(addend)
     draws = pa.table({"shuffle": np.arange(layout.shuffles), "factor": factor, "addend": addend})
     dealing = {"shuffles": engine.load("shuffles", draws), "prime": PRIME}
     found = Buckets({}, {})

@@ -21,7 +21,7 @@ _TIMES = ("assigned_at", "day", "joined_on")
 _NUMBERS = ("amount", "label")
 # The catalogue parses these row by row, so that one bad cell stops only its own experiment.
 _METADATA = ("start_date", "end_date", "valid_from", "weight", "traffic")
-_CONTRACT = ("unit_id", *_TEXTS, *_TIMES, *_NUMBERS, *_METADATA)
+_CONTRACT = ("unit_id", "cluster_id", *_TEXTS, *_TIMES, *_NUMBERS, *_METADATA)
 
 
 def read(path: str, project: Project) -> tuple[pa.Table, Faults]:
@@ -57,7 +57,7 @@ def roles(source: str, names: list[str], faults: Faults, project: Project) -> di
         if name := role if role in names else by_key.get(key(role)):
             fault = faults.get(name)
             doubtful = role in _METADATA and isinstance(fault, Ambiguous)
-            if fault and (role in ("unit_id", *_TIMES) or doubtful):
+            if fault and (role in ("unit_id", "cluster_id", *_TIMES) or doubtful):
                 raise fault
             if not fault or role in (*values, *_NUMBERS):
                 found[role] = name
@@ -68,7 +68,7 @@ def _typed(column: Column, metric_values: list[str]) -> pa.ChunkedArray:
     def among(*names: str) -> bool:
         return key(column.name) in map(key, names)
 
-    if among("unit_id"):
+    if among("unit_id", "cluster_id"):
         return cells.ids(column)
     if among(*_TEXTS):
         return pa.chunked_array([cells.spellings(column).dictionary_decode()])

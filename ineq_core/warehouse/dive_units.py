@@ -69,6 +69,7 @@ def keep_units(
         entry_values=values.rows(),
         subjects=engine.load("subjects", pa.table(list(zip(*rows, strict=True)), schema=_SUBJECTS)),
         series=values.series,
+        clustered=entries.clustered,
     )
     values.drop()
     return units

@@ -3,14 +3,17 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from itertools import chain
 from typing import NamedTuple
 
 import pandas as pd
 import pyarrow as pa
 
+from ineq_core.audit.clusters import ClusterEnrolment, with_clusters
 from ineq_core.audit.enrolment import ENROLMENT, with_enrolment
 from ineq_core.audit.experiment import Experiment
 from ineq_core.audit.strata import MAX_LABELS, Design, Label
+from ineq_core.warehouse.clusters import in_clusters
 from ineq_core.warehouse.engine import BadData, Engine
 from ineq_core.warehouse.sightings import Sightings, read_log
 from ineq_core.warehouse.sources import Sources
@@ -39,13 +42,15 @@ class Entries:
     sources: Sources
     tables: list[Sql]
     """Of entries.sql, one for each share of the units. Empty if there is no experiment."""
+    clustered: bool = False
+    """If so they are of clusters/entries.sql, and an experiment with clusters has blocks."""
 
     def parts(self, experiment_nos: Iterable[int]) -> list[Part]:
         """The analysed units of these experiments."""
-        numbers = sorted(experiment_nos)
+        wanted = {"experiment_nos": sorted(experiment_nos), "clustered": self.clustered}
         shares = self.engine.shares(self.sources.id_kinds, len(self.tables))
         return [
-            Part(self.engine.subquery("analysed", entries=table, experiment_nos=numbers), share)
+            Part(self.engine.subquery("analysed", entries=table, **wanted), share)
             for table, share in zip(self.tables, shares, strict=True)
         ]
 
@@ -84,8 +89,9 @@ def enter(
             design = Design.broken(experiment, problem)
         found = {"number": number, "too_early_rows": too_early[number]}
         designs[number] = design.model_copy(update=found)
-    entries = _placed(engine, sources, sightings, dict(enumerate(designs)))
-    return with_enrolment(designs, entries.enrolment(), engine.project.thresholds), entries
+    entries, clusters = _placed(engine, sources, sightings, dict(enumerate(designs)))
+    designs = with_enrolment(designs, entries.enrolment(), engine.project.thresholds)
+    return with_clusters(designs, clusters, engine.project.thresholds), entries
 
 
 def entries_of(
@@ -100,19 +106,19 @@ def entries_of(
     if not enrolled:
         return Entries(engine, sources, [])
     if run_key and (tables := engine.shelved(run_key)):
-        entries = Entries(engine, sources, tables)
+        entries = Entries(engine, sources, tables, any(d.clusters for d in enrolled.values()))
         if engine.count(entries.analysed(enrolled)) == sum(d.units for d in enrolled.values()):
             return entries
     experiments = {number: design.experiment for number, design in enrolled.items()}
     sightings = read_log(engine, sources, experiments)
     for cause in sightings.unreadable.values():
         raise BadData(cause)
-    return _placed(engine, sources, sightings, enrolled)
+    return _placed(engine, sources, sightings, enrolled)[0]
 
 
 def _placed(
     engine: Engine, sources: Sources, sightings: Sightings, designs: Mapping[int, Design]
-) -> Entries:
+) -> tuple[Entries, ClusterEnrolment | None]:
     rows = [
         {"experiment_no": number, "stratum": slot.stratum, "arm": slot.arm, **slot.label._asdict()}
         for number, design in designs.items()
@@ -120,9 +126,11 @@ def _placed(
     ]
     slots = engine.load("slots", pa.Table.from_pylist(rows, _SLOTS))
 
-    def place(tables: list[Sql]) -> Sql:
-        entries = engine.keep("entries", sightings=union(tables), slots=slots)
-        engine.drop(*tables)
-        return entries
-
-    return Entries(engine, sources, engine.side_by_side(place, sightings.tables))
+    shares, clusters = list(map(union, sightings.tables)), None
+    tables = engine.side_by_side(
+        lambda share: engine.keep("entries", sightings=share, slots=slots), shares
+    )
+    if sources.has_clusters:
+        tables, clusters = in_clusters(engine, shares, slots, tables)
+    engine.drop(*chain(*sightings.tables))
+    return Entries(engine, sources, tables, clusters is not None), clusters

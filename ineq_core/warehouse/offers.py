@@ -110,11 +110,13 @@ class _Counter:
     def _count(self, experiment_nos: list[int], labelled: bool) -> OfferCounts:
         engine, sources = self.engine, self.sources
         designs = {experiment_no: self.designs[experiment_no] for experiment_no in experiment_nos}
+        entries = entries_of(engine, sources, designs, self.run_key)
         units = engine.keep(
             "fairness/unit_offers",
             sources=sources,
             windows=self._windows(experiment_nos),
-            entries=entries_of(engine, sources, designs, self.run_key).analysed(designs),
+            entries=entries.analysed(designs),
+            clustered=entries.clustered,
             unit_attributes=engine.subquery(
                 "unit_attributes",
                 sources=sources,

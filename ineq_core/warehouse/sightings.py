@@ -43,6 +43,7 @@ def read_log(engine: Engine, sources: Sources, experiments: Mapping[int, Experim
             "ramped_days": engine.load("ramped_days", _ramped_days(some)),
             "names": None if searching else engine.names(names),
             "searching": searching,
+            "clusters": sources.has_clusters,
         }
         return engine.side_by_side(
             lambda share: engine.keep("sightings", share=share, **shared),

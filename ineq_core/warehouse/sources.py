@@ -23,7 +23,7 @@ _REQUIRED = {
 _OPTIONAL = {
     "experiments": ["traffic", "description", "assigned_from", "weights_confirmed", "shipped"],
     "variants": ["segment", "valid_from"],
-    "assignments": ["segment"],
+    "assignments": ["segment", "cluster_id"],
     "units": ["joined_on"],
 }
 _CATALOGUE = ("experiments", "variants")
@@ -164,6 +164,10 @@ class Sources:
     @property
     def log_id_kind(self) -> Kind:
         return self._tables["assignments"].kind("unit_id")
+
+    @property
+    def has_clusters(self) -> bool:
+        return bool(self._tables["assignments"].find("cluster_id"))
 
     @property
     def assigned_at_kind(self) -> Kind:

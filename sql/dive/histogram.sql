@@ -1,7 +1,7 @@
 -- Each arm's totals in narrow bins of equal relative width, which takes no sort.
 -- Totals of zero have a bin of their own.
 select
-    subject, stratum, arm,
+    subject, stratum, arm, block,
     count(*) as n,
     count(*) filter (where faulty) as faulty,
     coalesce(sum(x), 0) as x,
@@ -9,4 +9,4 @@ select
     coalesce(min(x), 0) as low,
     coalesce(max(x), 0) as high
 from {{ units }} as units
-group by subject, stratum, arm, floor(ln(x) * {{ bins_per_e }})
+group by subject, stratum, arm, block, floor(ln(x) * {{ bins_per_e }})

@@ -13,6 +13,7 @@ select
     during.unit_id,
     during.stratum,
     during.arm,
+    {% if clustered %}coalesce(during.block, 0){% else %}0{% endif %} as block,
     {{ of_subject("during", "x") }} as x,
     {{ of_subject("during", "fault") }} is not null as faulty,
     {{ of_subject("during", "hx") }} as earlier

@@ -1,13 +1,14 @@
 -- Confusion counts, sums and histograms for each stratum, arm and group of each attribute.
+-- `block` is 0 unless clusters were randomised.
 -- Only a crossing of attributes uses `group_2` and `group_3`.
 -- `outcome` is 0 for a true negative, 1 a false positive, 2 a false negative and 3 a true positive.
 -- Bin -1 counts unusable values and bin -2 absent ones. A bin is split further into octaves,
 -- by powers of two, so that the tests see how long its tail is.
-{% set cell %}experiment_no, stratum, arm, attribute, group_1, group_2, group_3{% endset %}
+{% set cell %}experiment_no, stratum, arm, block, attribute, group_1, group_2, group_3{% endset %}
 {% set bins %}{% if labelled %}, outcome{% endif %}{% for measure in measures %}, {{ measure }}_bin, {{ measure }}_octave{% endfor %}{% endset %}
 with binned as (
     select
-        experiment_no, stratum, arm{% for column in columns %}, {{ column }}_group{% endfor %}
+        experiment_no, stratum, arm, block{% for column in columns %}, {{ column }}_group{% endfor %}
         {%- if labelled %}, outcome{% endif %}
         {%- for measure in measures %},
         {% if measure == "amount" %}
@@ -24,12 +25,12 @@ with binned as (
 counted as (
     {% for groups in attributes %}
     select
-        experiment_no, stratum, arm, {{ loop.index0 }} as attribute,
+        experiment_no, stratum, arm, block, {{ loop.index0 }} as attribute,
         {{ groups[0] }} as group_1, {{ groups[1] | default(0) }} as group_2, {{ groups[2] | default(0) }} as group_3{{ bins }},
         count(*) as n{% for measure in measures %}, sum({{ measure }}) as {{ measure }}_sum, sum({{ measure }} * {{ measure }}) as {{ measure }}_squares{% endfor %}
 
     from binned
-    group by experiment_no, stratum, arm{% for group in groups %}, {{ group }}{% endfor %}{{ bins }}
+    group by experiment_no, stratum, arm, block{% for group in groups %}, {{ group }}{% endfor %}{{ bins }}
     {% if not loop.last %}
     union all
     {% endif %}

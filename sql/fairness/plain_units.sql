@@ -1,6 +1,6 @@
 -- Units that belong to no experiment, in the shape of unit_offers.sql.
 select
-    0 as experiment_no, 0 as stratum, 0 as arm,
+    0 as experiment_no, 0 as stratum, 0 as arm, 0 as block,
     {% for attribute in attributes %}
     {% if attribute.numeric %}cast({{ attribute.column }} as double precision) as {% endif %}{{ attribute.column }},
     {% endfor %}

@@ -47,6 +47,7 @@ labelled as (
 
 select
     enrolled.experiment_no, enrolled.stratum, enrolled.arm,
+    {% if clustered %}coalesce(enrolled.block, 0){% else %}0{% endif %} as block,
     {% for attribute in sources.attributes %}
     units.{{ attribute.column }},
     {% endfor %}

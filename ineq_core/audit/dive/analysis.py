@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ineq_core.audit.dive import model
-from ineq_core.audit.dive.breakdowns import Dimension, GroupSums, explanations
+from ineq_core.audit.dive.breakdowns import MIN_BLOCKS, Dimension, GroupSums, explanations
 from ineq_core.audit.dive.changes import change, lifts
 from ineq_core.audit.dive.inputs import Comparison, Subject, SubjectSums
 from ineq_core.audit.dive.model import Arms, DeepDive
@@ -15,6 +15,7 @@ from ineq_core.audit.model import FLAGS
 from ineq_core.config import Project
 from ineq_core.errors import IneqError
 from ineq_core.stats import contrast
+from ineq_core.stats.clustered_arms import ClusteredHistogram
 from ineq_core.stats.histogram import Histogram
 from ineq_core.stats.sensitivity import Distributions
 
@@ -44,11 +45,16 @@ def analyse(
     epsilon, min_units = subject.epsilon, project.thresholds.min_group_units
     units, select = _compared(subject, comparison, sums.strata)
     share, bins = units / units.sum(), select(sums.histogram)
-    control, treatment = (_histogram(bins[bins["arm"] == side], share) for side in (0, 1))
+    clustered = bool(subject.design.clusters)
+    control, treatment = (
+        _histogram(bins[bins["arm"] == side], share, clustered) for side in (0, 1)
+    )
     both = Distributions(units, control, treatment)
     fewest = min(control.sizes.sum(), treatment.sizes.sum())
     if fewest < min_units:
         raise IneqError(f"An arm has under {min_units:,} units, which is too few to show.")
+    if clustered and min(len(set(bins["block"][bins["arm"] == s])) for s in (0, 1)) < MIN_BLOCKS:
+        raise IneqError(f"An arm has under {MIN_BLOCKS} clusters, which is too few to show.")
     if (
         bins["faulty"].any()
         or min(control.mean, treatment.mean) == 0
@@ -57,7 +63,7 @@ def analyse(
         raise IneqError(f"{_CHANGED}, and the totals no longer have an index. Audit again.")
 
     groupings = _groupings(subject, select(sums.groups), share, project)
-    whole = groupings[0].control.whole, groupings[0].treatment.whole
+    whole = groupings[0].control.strata, groupings[0].treatment.strata
     strata = contrast.Strata(np.zeros(len(units), np.intp), units, *whole)
     estimate, means = contrast.inequality(strata, np.array([epsilon])), contrast.lift(strata)
     delta = change(estimate.delta[0], estimate.std_error[0])
@@ -126,8 +132,11 @@ def _compared(
     return strata["units"].astype(float), select
 
 
-def _histogram(bins: np.ndarray, share: np.ndarray) -> Histogram:
+def _histogram(bins: np.ndarray, share: np.ndarray, clustered: bool) -> Histogram:
     columns = (bins[name].astype(float) for name in ("n", "x", "xx", "low", "high"))
+    if clustered:
+        block = np.unique(bins[["stratum", "block"]], return_inverse=True)[1]
+        return ClusteredHistogram(share, bins["stratum"], *columns, block=block)  # type: ignore[misc]
     return Histogram(share, bins["stratum"], *columns)
 
 
@@ -141,7 +150,9 @@ def _groupings(
     dimensions[0] = Dimension(f"{subject.metric} in the {span} before", "before")
     min_units = project.thresholds.min_group_units
     return [
-        GroupSums.of(by, rows[rows["breakdown"] == n], share, min_units)
+        GroupSums.of(
+            by, rows[rows["breakdown"] == n], share, min_units, bool(subject.design.clusters)
+        )
         for n, by in dimensions.items()
     ]
 
@@ -205,6 +216,8 @@ def _notes(
             f"The audit's delta, {comparison.delta:+.4f}, is adjusted for each unit's history. "
             "These figures are not, so they differ a little and are less precise."
         )
+    if subject.design.clusters:
+        notes.append("Whole clusters were randomised, so the intervals are taken over those.")
     if subject.cap:
         notes.append(f"Totals are capped at {subject.cap:,.6g}, as in the audit.")
     if analysis.top_1 is None:

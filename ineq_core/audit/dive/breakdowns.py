@@ -9,11 +9,14 @@ from scipy.special import ndtri
 from ineq_core.audit.dive.changes import lifts
 from ineq_core.audit.dive.model import Arms, Breakdown, Change, Explanation, Group
 from ineq_core.audit.groups import INACTIVE, OTHER
+from ineq_core.stats.clustered_arms import ClusteredGroups
 from ineq_core.stats.groups import Groups
 from ineq_core.stats.sums import SUM_NAMES, Floats, PowerSums
 
 MIN_EXPLAINED = 0.25
 MAX_EXPLANATIONS = 3
+MIN_BLOCKS = 5
+"""Where clusters were randomised, a group needs units in so many of each arm."""
 
 
 class Dimension(NamedTuple):
@@ -30,21 +33,39 @@ class GroupSums:
     control: Groups
     treatment: Groups
     min_units: int
+    shown: list[bool]
+    """Whether each is large enough."""
 
     @classmethod
-    def of(cls, by: Dimension, rows: np.ndarray, share: Floats, min_units: int) -> Self:
+    def of(
+        cls, by: Dimension, rows: np.ndarray, share: Floats, min_units: int, clustered: bool
+    ) -> Self:
         """`rows` are those of dive/groups.sql, with arms and strata numbered from 0."""
         named = rows["name"]
         order = list(dict.fromkeys(named[np.argsort(rows["place"])]))
         column = {name: number for number, name in enumerate(order)}
-        cell = rows["arm"], rows["stratum"], np.array([column[name] for name in named])
-        sums = np.zeros((2, len(share), len(order), len(SUM_NAMES)))
+        # Without clusters, a stratum is one block.
+        blocks, block = np.unique(rows[["stratum", "block"]], return_inverse=True)
+        cell = rows["arm"], block, np.array([column[name] for name in named])
+        sums = np.zeros((2, len(blocks), len(order), len(SUM_NAMES)))
         np.add.at(sums, cell, np.column_stack([rows[name] for name in SUM_NAMES]))
-        own = (sums[..., 0].sum(axis=1).min(axis=0) >= min_units) & (np.array(order) != OTHER)
+
+        def large(n: Floats) -> np.ndarray:
+            spread = np.count_nonzero(n, axis=1) >= MIN_BLOCKS * clustered
+            return (spread & (n.sum(axis=1) >= min_units)).all(axis=0)
+
+        def arm(sums: Floats) -> Groups:
+            if not clustered:
+                return Groups(share, PowerSums(*np.moveaxis(sums, 2, 0)))
+            filled = sums[..., 0].any(axis=1)
+            found = PowerSums(*np.moveaxis(sums[filled], 2, 0))
+            return ClusteredGroups.of(share, blocks["stratum"][filled], found)
+
+        own = large(sums[..., 0]) & (np.array(order) != OTHER)
         sums = np.concatenate([sums[:, :, own], sums[:, :, ~own].sum(axis=2, keepdims=True)], 2)
-        control, treatment = (Groups(share, PowerSums(*np.moveaxis(arm, 2, 0))) for arm in sums)
+        control, treatment = map(arm, sums)
         names = [name for name, kept in zip(order, own, strict=True) if kept]
-        return cls(by, [*names, OTHER], control, treatment, min_units)
+        return cls(by, [*names, OTHER], control, treatment, min_units, large(sums[..., 0]).tolist())
 
     def breakdown(self, index: Arms[float], epsilon: float) -> Breakdown:
         control, treatment = self.control, self.treatment
@@ -58,7 +79,7 @@ class GroupSums:
                 lift=lift,
             )
             for n, (name, lift) in enumerate(zip(self.names, lifts(*means), strict=True))
-            if min(control.units[n], treatment.units[n]) >= self.min_units
+            if self.shown[n]
         ]
         between = within = note = None
         if len(groups) > 1:
@@ -66,11 +87,13 @@ class GroupSums:
             between = Arms[float](control=first, treatment=second)
             within = Arms[float](control=index.control - first, treatment=index.treatment - second)
         if control.units[-1] + treatment.units[-1] > 0:
+            units_enough = min(control.units[-1], treatment.units[-1]) >= self.min_units
+            few = f" or {MIN_BLOCKS} clusters" if units_enough else ""
             shown = any(group.name == OTHER for group in groups)
             note = (
                 f"Small groups are pooled as {OTHER}."
                 if shown
-                else f"Groups with under {self.min_units:,} units in an arm are not shown."
+                else f"Groups with under {self.min_units:,} units{few} in an arm are not shown."
             )
         elif self.names[0] == INACTIVE and self.by.kind == "before" and len(groups) == 1:
             note = "No unit has any activity in these days."

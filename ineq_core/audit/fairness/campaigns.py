@@ -17,6 +17,7 @@ from ineq_core.audit.fairness.verdicts import unjudged
 from ineq_core.audit.strata import Design
 from ineq_core.config import Project
 from ineq_core.errors import counted
+from ineq_core.stats.clusters import MIN_CLUSTERS
 
 log = logging.getLogger("ineq.progress")
 
@@ -121,6 +122,8 @@ class _Attribute:
             compare(self.design, self.arms, number, sizes, fewest) if number else (None, [])
         )
         obstacle = f"Too few units: an arm needs {needed:,}." if arm.units < needed else None
+        if self.design.clusters and self.table.blocks(number) < MIN_CLUSTERS:
+            obstacle = f"Too few clusters: an arm needs {MIN_CLUSTERS:,}."
         for reader in self.readers:
             index = reader.definition
             if index.family in faults:

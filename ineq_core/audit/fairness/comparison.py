@@ -73,5 +73,8 @@ def compare(
     # A small control can go without offers by chance, which is no fault of the treatment.
     expected = np.average(pair[0] / pair.sum(axis=0), weights=recipients.sum(axis=0))
     p_value = float(bdtr(in_control, int(recipients.sum()), expected))
+    if table.clustered:
+        blocks, reached = ([table.blocks(arm, got) for arm in (0, number)] for got in (False, True))
+        p_value = float(bdtr(reached[0], sum(reached), blocks[0] / sum(blocks)))
     notes.append(f"No change is given, as control made offers to {counted(in_control, 'unit')}.")
     return Comparison(treatment, control, p_value), notes

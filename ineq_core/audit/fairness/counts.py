@@ -8,7 +8,7 @@ INVALID, ABSENT = -1, -2
 """The bins that count values that cannot be used, and values that are not there."""
 
 CELL_COLUMNS = {
-    **dict.fromkeys(["experiment_no", "stratum", "arm"], "int64"),
+    **dict.fromkeys(["experiment_no", "stratum", "arm", "block"], "int64"),
     **dict.fromkeys(["attribute", "group_name", "measure"], "object"),
     **dict.fromkeys(["place", "bin", "octave"], "int64"),
     **dict.fromkeys(["n", "x", "xx"], "float64"),
@@ -25,6 +25,7 @@ class OfferCounts:
 
     cells: pd.DataFrame = field(default_factory=lambda: _empty(*CELL_COLUMNS))
     """For each stratum, arm, group and bin of a measure: n, Σx and Σx². `place` orders the groups.
+    Where clusters were randomised, each `block` of them has its own rows.
 
     The measures are `units`; the decision among `positives` and `negatives`; `labels`, for the
     units that are in neither; `amount` among recipients; and `frequency`.

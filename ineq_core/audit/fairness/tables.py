@@ -27,6 +27,7 @@ class _Measure(NamedTuple):
 class Tallies:
     def __init__(self, cells: pd.DataFrame, ranges: dict[str, list[tuple[float, float]]]) -> None:
         columns = {name: cells[name].to_numpy() for name in cells}
+        self.clustered = bool(columns["block"].any())
         _, first, columns["group"] = np.unique(
             columns["place"], return_index=True, return_inverse=True
         )
@@ -63,6 +64,12 @@ class Tallies:
         wanted = (measure.arm == arm) & (measure.cells.x > 0)
         return np.bincount(measure.stratum, measure.cells.n * wanted, strata).astype(float)
 
+    def blocks(self, arm: int, receiving: bool = False) -> int:
+        """How many of an arm's blocks of clusters have any unit, or any that got an offer."""
+        measure = self._measures["frequency" if receiving else "units"]
+        wanted = (measure.arm == arm) & (measure.cells.x >= receiving)
+        return 0 if measure.cells.block is None else len(set(measure.cells.block[wanted]))
+
 
 @dataclass(frozen=True, eq=False)
 class Arm:
@@ -94,4 +101,5 @@ def _measure(
         _, first, fine = np.unique(bins + octave, return_index=True, return_inverse=True)
         scores, own_bins = np.bincount(fine, x) / np.bincount(fine, n), bins[first]
     coarse = (own_bins[:, None] == np.arange(len(ranges))).astype(float)
-    return _Measure(arm, stratum, Cells(group, fine, n, x, xx, n), scores, coarse, ranges)
+    block = columns["block"][wanted] if columns["block"].any() else None
+    return _Measure(arm, stratum, Cells(group, fine, n, x, xx, n, block), scores, coarse, ranges)

@@ -7,6 +7,8 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from ineq_core.stats.clusters import BLOCKS
+from ineq_core.stats.fairness.clustering import Clustering
 from ineq_core.stats.sums import Floats
 
 Mask = NDArray[np.bool_]
@@ -44,6 +46,8 @@ class Cells(NamedTuple):
     x: Floats
     xx: Floats
     weight: Floats
+    block: Positions | None = None
+    """Where clusters were randomised."""
 
 
 @dataclass(frozen=True)
@@ -56,6 +60,7 @@ class Tally:
     scores: Floats
     is_rate: bool
     seed: tuple[int, ...]
+    clustering: Clustering | None = None
 
     @classmethod
     def of(
@@ -66,7 +71,14 @@ class Tally:
         sums = np.stack([np.bincount(cells.group, term, groups) for term in terms], axis=-1)
         histogram = np.zeros((groups, len(scores)))
         np.add.at(histogram, (cells.group, cells.bin), weight * cells.n)
-        return cls(sums.astype(float), histogram, scores, is_rate, seed)
+        tally = cls(sums.astype(float), histogram, scores, is_rate, seed)
+        if cells.block is None:
+            return tally
+        n, x = np.zeros((2, groups, BLOCKS))
+        np.add.at(n, (cells.group, cells.block), weight * cells.n)
+        np.add.at(x, (cells.group, cells.block), weight * cells.x)
+        clustering = Clustering.of(n, x, sums[:, 4].sum(), tally.overall.variance[0])
+        return replace(tally, clustering=clustering)
 
     @property
     def n(self) -> Floats:
@@ -78,7 +90,9 @@ class Tally:
 
     def merged(self, members: Mask) -> Self:
         """A row for each row of `members`, which marks the groups that it adds up."""
-        return replace(self, sums=members @ self.sums, histogram=members @ self.histogram)
+        sums, histogram = members @ self.sums, members @ self.histogram
+        clustering = self.clustering and self.clustering.merged(members)
+        return replace(self, sums=sums, histogram=histogram, clustering=clustering)
 
     def only(self, groups: Mask) -> Self:
         return self.merged(np.diag(groups)[groups])
@@ -103,6 +117,8 @@ class Tally:
         # Kish's size is too large where the strata that weigh most also vary most.
         error = (wwxx - 2 * mean * wwx + mean**2 * ww) / w**2
         size = np.fmin(w**2 / ww, np.where(variance > 0, variance / np.abs(error), np.nan))
+        if self.clustering:
+            size = np.minimum(size, self.clustering.size(ww, variance))
         return Sample(size, mean, variance, self.histogram / w[:, None], self.scores)
 
     @cached_property
