@@ -14,7 +14,7 @@ from ineq_core.report.wording import (
     Tone,
     counting,
     one_line,
-    read_finding,
+    read_findings,
 )
 
 MAX_FINDINGS = 5
@@ -78,11 +78,9 @@ def about_faults(faults: Sequence[Row], as_of: date) -> Message:
 
 
 def _readings(findings: Sequence[Finding]) -> list[Reading]:
-    """Good news goes last. One row's sentences cover both its scopes, so it is told once."""
-    rows: dict[object, Reading] = {}
-    for finding in findings:
-        rows.setdefault(finding.evidence, read_finding(finding))
-    return sorted(rows.values(), key=lambda reading: reading.tone == "good")
+    """Good news goes last."""
+    readings = (reading for _, reading in read_findings(findings))
+    return sorted(readings, key=lambda reading: reading.tone == "good")
 
 
 def _cut(text: str, limit: int) -> str:

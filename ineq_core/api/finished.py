@@ -15,7 +15,7 @@ from ineq_core.audit.impacts import estimate
 from ineq_core.audit.losses import GROUP_COLUMNS, GROUP_DECIDED, estimate_losses
 from ineq_core.audit.metadata import MAX_VARIANTS, Catalogue
 from ineq_core.audit.totals import Totals
-from ineq_core.audit.verdicts import DECIDED, IMPACT_COLUMNS, judge
+from ineq_core.audit.verdicts import CHECK_COLUMNS, DECIDED, IMPACT_COLUMNS, judge
 from ineq_core.config import Project
 from ineq_core.errors import InputError, listing, suggestion
 from ineq_core.reading.cells import label
@@ -101,7 +101,9 @@ def conclude(totals: Totals, project: Project, notes: list[str], *, identified: 
         checks["check_name"].isin(possible) | checks["severity"].isin(WITHHOLDS_VERDICTS)
     ].copy()
     impacts, groups = estimate(totals, project), estimate_losses(totals, project)
-    results = judge(totals.designs, checks, impacts, project.thresholds, groups=groups)
+    # Without weights, a file still gets its gate. The result says what was not tested.
+    tested = checks[checks["passed"].notna()]
+    results = judge(totals.designs, tested, impacts, project.thresholds, groups=groups)
     impacts = results.impacts[IMPACT_COLUMNS].copy()
     if totals.series["listed"].isna().all():
         impacts["sitewide_reason"] = NO_REST
@@ -118,7 +120,7 @@ def conclude(totals: Totals, project: Project, notes: list[str], *, identified: 
         experiment.name,
         control=experiment.variants[0],
         impacts=in_view(impacts),
-        checks=in_view(results.checks.drop(columns="experiment_no")),
+        checks=in_view(checks[CHECK_COLUMNS]),
         notes=tuple(notes),
         decided=results.impacts[DECIDED].reset_index(drop=True),
         min_group_units=project.thresholds.min_group_units,

@@ -13,6 +13,7 @@ from ineq_core.audit.losses import GROUP_COLUMNS, GROUP_DECIDED
 from ineq_core.audit.model import Audit
 from ineq_core.audit.verdicts import CHECK_COLUMNS, DECIDED, IMPACT_COLUMNS, Results
 from ineq_core.config import Thresholds
+from ineq_core.report.gate import gate_rows
 from ineq_core.report.html import render_report
 from ineq_core.report.privacy import shown_impacts
 from ineq_core.report.story import Story
@@ -21,7 +22,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from rich.console import RenderableType
 
-View = Literal["impacts", "checks", "fairness", "groups"]
+View = Literal["impacts", "checks", "fairness", "groups", "gate"]
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -70,6 +71,11 @@ class Result:
         With no flag it is no_evidence, or not_audited if a comparison or attribute got no verdict.
         """
         return self._audit.verdict
+
+    @property
+    def gate(self) -> pd.DataFrame:
+        """Can we ship? The rows of `ineq gate`: variant, gate and reason."""
+        return pd.DataFrame(gate_rows(self._audit), columns=["variant", "gate", "reason"])
 
     def to_frame(self) -> pd.DataFrame:
         """A copy of the main table: `impacts` after compare, `fairness` after fairness."""

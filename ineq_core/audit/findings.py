@@ -6,7 +6,16 @@ from ineq_core.audit.experiment import ALL
 from ineq_core.audit.model import FLAGS, GRAVITY, PREFIXES
 from ineq_core.audit.verdicts import Results
 
-COLUMNS = ["experiment_no", "kind", "segment", "variant", "subject", "epsilon", "scope"]
+COLUMNS = [
+    "experiment_no",
+    "kind",
+    "segment",
+    "variant",
+    "subject",
+    "epsilon",
+    "scope",
+    "follows_mean",
+]
 
 
 def findings(results: Results) -> pd.DataFrame:
@@ -46,7 +55,11 @@ def gravest_verdicts(results: Results, experiments: int) -> list[str]:
         seen[experiment_no].add("no_evidence" if audited else "not_audited")
     for experiment_no in results.groups.loc[results.groups["group_name"].eq(ALL), "experiment_no"]:
         seen[experiment_no].add("not_audited")
-    for experiment_no, kind in findings(results)[["experiment_no", "kind"]].to_numpy():
+    found = findings(results)
+    follows = found["follows_mean"].eq(True)
+    # A flag that only follows the mean gives way to any other finding.
+    found = found[~follows | follows.groupby(found["experiment_no"]).transform("all")]
+    for experiment_no, kind in found[["experiment_no", "kind"]].to_numpy():
         seen[experiment_no].add(kind)
     for experiment_no in results.doubts:
         # Where nothing has a verdict, there is nothing to doubt.

@@ -1,4 +1,4 @@
-"""Turns the rows of `experiments` and `variants` into experiments, each sound or with a problem."""
+"""Turns the rows of the metadata sources into experiments, each sound or with a problem."""
 
 import math
 from collections import defaultdict
@@ -37,7 +37,15 @@ class _Run(NamedTuple):
 
 
 class Catalogue:
-    def __init__(self, experiments: Iterable[Row], variants: Iterable[Row]) -> None:
+    def __init__(
+        self,
+        experiments: Iterable[Row],
+        variants: Iterable[Row],
+        roles: Iterable[Row] = (),
+        metrics: Iterable[str] = (),
+    ) -> None:
+        """`roles` are the rows of `experiment_metrics`, and `metrics` the project's."""
+        self._roles, self._metrics = _by_experiment(roles), list(metrics)
         self._experiments, self._variants = _by_experiment(experiments), _by_experiment(variants)
 
     @property
@@ -97,6 +105,7 @@ class Catalogue:
             found = {
                 "traffic": _traffic(row),
                 "weights": weights,
+                "roles": _roles(self._roles[name], self._metrics),
                 "weights_confirmed": all(map(_confirmed, rows)),
                 "assigned_from": _assigned_from(row, draft, earlier),
                 "first_start": max(earlier[0].first, EARLIEST) if earlier else None,
@@ -195,6 +204,23 @@ def _confirmed(row: Row) -> bool:
     if given not in (*_YES, *_NO):
         raise _Unusable("weights_confirmed is neither true nor false. Correct it.")
     return given in _YES
+
+
+def _roles(rows: list[Row], metrics: list[str]) -> dict[str, str]:
+    roles: dict[str, str] = {}
+    for row in sorted(rows, key=str):
+        given, role = row["metric"] or "", plain(row["role"] or "") or "guardrail"
+        metric = declared_name(given, metrics)
+        if metric is None:
+            raise _Unusable(
+                f"`experiment_metrics` gives it the metric '{given}', which the project file "
+                f"lacks. {suggestion(given, metrics)}"
+            )
+        if role not in ("primary", "guardrail"):
+            raise _Unusable(f"The role of {metric} is '{row['role']}'. Give primary or guardrail.")
+        if roles.setdefault(metric, role) != role:
+            raise _Unusable(f"{metric} has both roles in `experiment_metrics`. Keep one.")
+    return roles
 
 
 def _weights(rows: list[Row], variants: list[str]) -> list[Weight]:

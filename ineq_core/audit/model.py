@@ -122,6 +122,13 @@ class Impact:
     driver: Literal["activity", "wider", "narrower"] | None
     """The larger part of the change: who is active at all, or the gap among those who are."""
     share_moved: float | None
+    net_lift: Estimate
+    """Of the equally distributed equivalent. Audits by the first release have no interval."""
+    follows_mean: bool
+    """It is flagged, but the change of level explains that. See `audit.level`."""
+    delta_from_level: float | None
+    quiet: bool
+    """It follows the mean in a way that can hide no harm, and so is not mailed."""
     doubt: str | None
     """Why its data may not be whole. See `audit.doubt`."""
 
@@ -133,6 +140,10 @@ class Impact:
             units=_arms(row, "n"),
             mean=_arms(row, "mean"),
             lift=Estimate(row["lift"], row["lift_ci_low"], row["lift_ci_high"]),
+            net_lift=Estimate(row["net_lift"], row["net_lift_ci_low"], row["net_lift_ci_high"]),
+            follows_mean=bool(row["follows_mean"]),
+            delta_from_level=row["delta_from_level"],
+            quiet=row["quiet"],
             within=Effect.of(row, "within"),
             sitewide=Effect.of(row, "sitewide"),
             equivalent=_arms(row, "equivalent"),
@@ -150,6 +161,21 @@ class Impact:
     def size(self) -> float:
         """What lists are ranked by."""
         return abs(self.sitewide.value or self.within.value or 0)
+
+
+@dataclass(frozen=True)
+class Gate:
+    """Whether one treatment can ship."""
+
+    variant: str
+    gate: Literal["pass", "fail", "inconclusive"]
+    reason: str
+
+    @classmethod
+    def of(cls, row: Row) -> Self:
+        """From any of its impacts."""
+        unknown = "Its audit is older than the gate. Audit it again."
+        return cls(row["variant"], row["gate"] or "inconclusive", row["gate_reason"] or unknown)
 
 
 @dataclass(frozen=True)
@@ -292,6 +318,7 @@ class Audit:
     """The first cause of doubt on any of its results. With one, the audit is never a pass."""
     groups: Sequence[GroupLift] = ()
     """The losses first, the clearest on top."""
+    gates: Sequence[Gate] = ()
 
     @classmethod
     def of(
@@ -315,6 +342,7 @@ class Audit:
             fairness=list(map(FairnessIndex.of, fairness)),
             facts=facts,
             doubt=doubt,
+            gates=list({row["variant"]: Gate.of(row) for row in impacts}.values()),
             groups=[GroupLift.of(row) for row in sorted(groups, key=lambda row: row["position"])],
         )
 
@@ -326,6 +354,11 @@ class Audit:
             if group.lost:
                 clearest.setdefault((group.variant, group.subject), group)
         return list(clearest.values())
+
+    @property
+    def follows_mean(self) -> bool:
+        """Its verdict is a flag that only follows the mean."""
+        return self.verdict in FLAGS and self.ranked[0].follows_mean
 
     @property
     def headline(self) -> Headline:

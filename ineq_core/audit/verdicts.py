@@ -6,10 +6,12 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
-from ineq_core.audit.budget import Adjusted, Budget, Past, Tests
+from ineq_core.audit.budget import Adjusted, Budget, Past, Tests, is_primary
 from ineq_core.audit.doubt import doubt_of, doubts
 from ineq_core.audit.experiment import ALL
 from ineq_core.audit.fairness import verdicts as disparities
+from ineq_core.audit.gate import with_gate
+from ineq_core.audit.level import gain, with_level
 from ineq_core.audit.losses import judge_losses, loss_tests, no_groups
 from ineq_core.audit.model import FLAGS, PREFIXES
 from ineq_core.audit.strata import Design
@@ -25,9 +27,19 @@ IMPACT_COLUMNS = """
     delta_among_active active_share_control active_share_treatment equivalent_control
     equivalent_treatment lift lift_ci_low lift_ci_high lift_p_value share_moved cap alpha
     window_rule variance_ratio
+    delta_from_level follows_mean net_lift net_lift_ci_low net_lift_ci_high gate
 """.split()  # noqa: SIM905
 """Those of the view that judging hands on. Any other column was only a means to them."""
-DECIDED = ["leading_scope", "users_lost", "driver", "position", "doubt", "unadjusted_delta"]
+DECIDED = [
+    "leading_scope",
+    "users_lost",
+    "driver",
+    "position",
+    "quiet",
+    "gate_reason",
+    "doubt",
+    "unadjusted_delta",
+]
 """Stored with each impact, so that nothing works them out again. The view leaves them out."""
 _TELLING = {"increase": 0, "decrease": 1, "no_evidence": 2, "not_audited": 3}
 
@@ -91,18 +103,20 @@ def judge(
         )
         constant = reason.isna() & p_adjusted.isna()
         impacts[f"{scope}reason"] = reason.mask(constant, "Nothing varies, so there is no p-value.")
-    impacts = _decide(impacts).assign(doubt=doubt_of(impacts, causes))
+    impacts = _decide(with_level(impacts), spending).assign(doubt=doubt_of(impacts, causes))
     # A result with no verdict already says why.
     stated = impacts["doubt"].where(blocked[""].isna()).map("In doubt: {}".format, "ignore")
     impacts["reason"] = _joined(stated, impacts["reason"], _reading(impacts), impacts["note"])
     stated = stated.where(blocked[PREFIXES["sitewide"]].isna())
     impacts["sitewide_reason"] = _joined(stated, impacts["sitewide_reason"])
+    in_doubt = causes.groupby("experiment_no")["doubt"].first().to_dict()
+    impacts = with_gate(impacts, groups, fairness, checks, in_doubt, spending)
     return Results(
         designs,
         checks[["experiment_no", *CHECK_COLUMNS]],
         impacts[["experiment_no", *IMPACT_COLUMNS, *DECIDED]],
         fairness,
-        causes.groupby("experiment_no")["doubt"].first().to_dict(),
+        in_doubt,
         spending.evidence,
         groups,
     )
@@ -149,15 +163,28 @@ def _with_fairness(
     return adjusted[: len(tests)], disparities.judged(rows, blocked, p_values, alpha)
 
 
-def _decide(impacts: pd.DataFrame) -> pd.DataFrame:
-    """Adds the DECIDED columns. `position` ranks an experiment's impacts, from 0."""
+def _decide(impacts: pd.DataFrame, spending: Budget) -> pd.DataFrame:
+    """Adds the DECIDED columns. `position` ranks an experiment's impacts, from 0.
+
+    Of flags alike, a primary metric's leads, and then the clearest.
+    """
     within, sitewide = (impacts[f"{prefix}verdict"].map(_TELLING) for prefix in PREFIXES.values())
     among = impacts["delta_among_active"]
     keys = impacts[["metric", "variant", "epsilon", "segment"]]
+    flagged = np.minimum(within, sitewide) < _TELLING["no_evidence"]
+    z_within, z_sitewide = (
+        impacts[f"{prefix}delta"] / impacts[f"{prefix}std_error"] for prefix in PREFIXES.values()
+    )
     order = pd.concat(
         {
+            "unflagged": ~flagged,
+            "follows_mean": impacts["follows_mean"].eq(True),
             "verdict": np.minimum(within, sitewide),
             "in_segment": impacts["segment"].ne(ALL),
+            "guardrail": ~is_primary(
+                spending.experiments, impacts["experiment_no"], keys["metric"]
+            ),
+            "unclear": -z_within.mask(sitewide < within, z_sitewide).abs().round(6).where(flagged),
             "size": -impacts["sitewide_delta"].fillna(impacts["delta"]).abs(),
             "sitewide": sitewide < within,
             **keys,
@@ -168,7 +195,7 @@ def _decide(impacts: pd.DataFrame) -> pd.DataFrame:
     return impacts.assign(
         leading_scope=np.where(order["sitewide"], "sitewide", "within"),
         # A decrease is good news only if the equally distributed equivalent did not fall.
-        users_lost=impacts["equivalent_treatment"] < impacts["equivalent_control"],
+        users_lost=gain(impacts, impacts["net_lift"]) < 0,
         driver=np.select(
             [impacts["delta_from_activity"].abs() > among.abs(), among > 0, among <= 0],
             ["activity", "wider", "narrower"],
@@ -192,7 +219,9 @@ def _reading(impacts: pd.DataFrame) -> pd.Series:
         .where(impacts["verdict"].isin(FLAGS))
     )
     lost = impacts["verdict"].eq("decrease") & impacts["users_lost"]
-    return _joined(driver, lost.map({True: "The gap closed because users lost."}))
+    level = impacts["delta_from_level"].where(impacts["follows_mean"].eq(True))
+    follows = level.map("It follows the mean, whose change alone gives {:+.2g}.".format, "ignore")
+    return _joined(follows, driver, lost.map({True: "The gap closed because users lost."}))
 
 
 def _joined(*parts: pd.Series) -> pd.Series:

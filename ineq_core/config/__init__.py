@@ -58,6 +58,7 @@ class SourceNames(Section):
 
     experiments: Sql | None = None
     variants: Sql | None = None
+    experiment_metrics: Sql | Literal[False] | None = None
     assignments: Sql | None = None
     units: Sql | Literal[False] | None = None
     offers: Sql | Literal[False] | None = None
@@ -69,6 +70,7 @@ class Thresholds(Section):
     min_delta: float = Field(0.001, ge=0)
     min_sitewide_delta: float = Field(0.0001, ge=0)
     min_group_loss: float = Field(0.02, ge=0, lt=1)
+    tolerance: Share = 0.005
     min_days: int = Field(3, ge=1)
     min_units: int = Field(100, ge=2)
     min_active_units: int = Field(10, ge=1)

@@ -10,11 +10,13 @@ from ineq_core.audit.experiment import ALL
 from ineq_core.audit.model import GRAVITY, KINDS, Audit, Check, FairnessIndex, Impact, Row
 from ineq_core.errors import counted
 from ineq_core.report.formats import day
+from ineq_core.report.gate import read_gate
 from ineq_core.report.losses import LossPanel, loss_panels
 from ineq_core.report.offers import Panel, panels
 from ineq_core.report.plot import direction
 from ineq_core.report.wording import (
     Reading,
+    as_stories,
     counting,
     nothing_audited,
     read_check,
@@ -53,7 +55,10 @@ class Story:
         """The reader's choice, unless the lead is about that already."""
         if not (self.wanted and self.focus):
             return None
-        told = self.focus is self.audit.ranked[0] and self._read(self.focus) == self.lead
+        told = (
+            self.focus is self.audit.ranked[0]
+            and self._read(self.focus)[1].headline == self.lead[1].headline
+        )
         return None if told else self._read(self.focus)
 
     @cached_property
@@ -122,11 +127,9 @@ class Story:
             for check in self.failed_checks
             if check.blocking and check.segment == ALL
         ]
-        found += [
-            self._read(impact)
-            for impact in self.audit.ranked
-            if impact.lead.flagged or impact.segment == ALL
-        ]
+        told = (each for each in self.audit.ranked if each.lead.flagged or each.segment == ALL)
+        stories = as_stories((impact, self._read(impact)[1]) for impact in told)
+        found += [(_kind(each), reading) for each, reading in stories if not each.follows_mean]
         review = self.audit.facts is not None
         found += [("group_loss", read_group(group, review)) for group in self.audit.losses]
         found += [
@@ -134,7 +137,13 @@ class Story:
             for panel in self.panels
             if panel.lead.queued or panel.lead.verdict != "disparity"
         ]
-        return sorted(found, key=lambda each: GRAVITY.index(each[0]))
+        following = [(_kind(each), reading) for each, reading in stories if each.follows_mean]
+        return sorted(found, key=lambda each: GRAVITY.index(each[0])) + following
+
+    @cached_property
+    def gates(self) -> list[tuple[str, Reading]]:
+        """Each treatment's answer to "can we ship?", with its sentences."""
+        return [(gate.gate, read_gate(gate, self.audit)) for gate in self.audit.gates]
 
     @cached_property
     def lead(self) -> tuple[str, Reading]:
@@ -162,9 +171,12 @@ class Story:
         return sum(not impact.within.audited for impact in self.audit.impacts)
 
     def _read(self, impact: Impact) -> tuple[str, Reading]:
-        kind = impact.lead.verdict
-        kind = "in_doubt" if impact.doubt and kind == "no_evidence" else kind
-        return kind, read_impact(impact, review=self.audit.facts is not None)
+        return _kind(impact), read_impact(impact, review=self.audit.facts is not None)
+
+
+def _kind(impact: Impact) -> str:
+    kind = impact.lead.verdict
+    return "in_doubt" if impact.doubt and kind == "no_evidence" else kind
 
 
 def address_of(impact: Impact) -> Row:
@@ -172,8 +184,9 @@ def address_of(impact: Impact) -> Row:
 
 
 def gravest_first(stories: Iterable[Story]) -> list[Story]:
-    def gravity(story: Story) -> tuple[int, float]:
+    def gravity(story: Story) -> tuple[float, float]:
         impact = story.audit.headline.impact
-        return GRAVITY.index(story.audit.verdict), -impact.size if impact else 0
+        rank = len(KINDS) - 0.5 if story.audit.follows_mean else GRAVITY.index(story.audit.verdict)
+        return rank, -impact.size if impact else 0
 
     return sorted(stories, key=gravity)

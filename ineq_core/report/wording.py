@@ -7,7 +7,7 @@ holds users' names, so a page must escape it.
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Literal, TypeVar
 
 from ineq_core.audit.experiment import ALL, MISSING
 from ineq_core.audit.model import (
@@ -24,9 +24,10 @@ from ineq_core.audit.model import (
     Impact,
     Scope,
 )
-from ineq_core.errors import listing
+from ineq_core.errors import counted, listing
 
 Tone = Literal["bad", "good", "neutral", "unknown"]
+Result = TypeVar("Result", bound=Evidence)
 
 INDEX_EXPLAINED = (
     "The inequality index (Atkinson's) is 0 when every user has the same, and nears 1 when a few "
@@ -55,6 +56,8 @@ class Reading:
     """One short sentence."""
     details: tuple[str, ...]
     next_step: str
+    also: str | None = None
+    """The other metrics that show the same. It is among the details too."""
 
     @property
     def text(self) -> str:
@@ -103,6 +106,9 @@ def _read_impact(impact: Impact, scope: Scope | None, review: bool) -> Reading:
             "Nothing to do, unless a change within that range would matter: that takes more users.",
         )
 
+    if impact.follows_mean:
+        return _read_level(impact, metric, record)
+
     details = _sentences(
         _size(effect),
         _worth(impact, effect),
@@ -136,6 +142,62 @@ def _read_impact(impact: Impact, scope: Scope | None, review: bool) -> Reading:
         details,
         f"{record.capitalize()} what the change was, so that other teams can learn from it.",
     )
+
+
+def _read_level(impact: Impact, metric: str, record: str) -> Reading:
+    moved = "raised" if (impact.lift.value or 0) > 0 else "lowered"
+    level = impact.delta_from_level or 0
+    details = _sentences(
+        _average(impact),
+        _size(impact.within),
+        f"A change of that size for all users alike would move the index by "
+        f"{level:+.{_decimals(abs(level))}f}, since activity gets more even as it grows.",
+        _driver(impact) if impact.driver == "activity" else None,
+        _other_scope(impact.sitewide),
+        _balance(impact),
+    )
+    headline = f"'{impact.variant}' {moved} {metric}, and inequality only follows the mean."
+    if impact.quiet:
+        return Reading("neutral", headline, details, "Judge it by its average.")
+    return Reading(
+        "bad",
+        headline,
+        (*details, "It would look the same if some users had been locked out."),
+        f"Before you roll it out, find out who stopped, and {record} whether that was intended.",
+    )
+
+
+def as_stories(told: Iterable[tuple[Result, Reading]]) -> list[tuple[Result, Reading]]:
+    """A treatment's like flags in several metrics are told once, by the first of them."""
+    kept: list[tuple[Result, Reading]] = []
+    leads: dict[object, tuple[int, Impact]] = {}
+    others: dict[int, dict[str, None]] = defaultdict(dict)
+    for result, reading in told:
+        if isinstance(result, Impact) and result.lead.flagged:
+            alike = result.variant, result.lead.verdict, result.follows_mean, reading.tone
+            place, lead = leads.setdefault(alike, (len(kept), result))
+            if result.metric != lead.metric:
+                others[place][result.metric] = None
+                continue
+        kept.append((result, reading))
+    for place, metrics in others.items():
+        result, reading = kept[place]
+        also = f"The same shows in {counted(len(metrics), 'more metric')}: {listing(metrics, 20)}."
+        kept[place] = result, replace(reading, details=(*reading.details, also), also=also)
+    return kept
+
+
+def read_findings(findings: Iterable[Finding]) -> list[tuple[Finding, Reading]]:
+    """Those that hold as stories, then the others. A result tells of both its scopes at once."""
+    holding: dict[Evidence, Finding] = {}
+    lapsed = []
+    for finding in findings:
+        if finding.holds:
+            holding.setdefault(finding.evidence, finding)
+        else:
+            lapsed.append((finding, read_finding(finding)))
+    stories = as_stories((result, read_finding(finding)) for result, finding in holding.items())
+    return [*((holding[result], reading) for result, reading in stories), *lapsed]
 
 
 def read_check(check: Check) -> Reading:
@@ -320,9 +382,9 @@ def _driver(impact: Impact) -> str | None:
 
 def _balance(impact: Impact) -> str | None:
     """The equally distributed equivalent, which nets the average against inequality."""
-    if not impact.equivalent.control:
+    change = impact.net_lift.value
+    if change is None:
         return None
-    change = impact.equivalent.treatment / impact.equivalent.control - 1
     return (
         "Taking the average and inequality together, users in the experiment are an estimated "
         f"{_percent(change)} {'worse' if impact.users_lost else 'better'} off."
@@ -348,7 +410,7 @@ def _why_no_flag(effect: Effect) -> str | None:
         return effect.reason
     if not effect.clear:
         return "Chance alone could explain that."
-    return "That is too small to flag, or too uncertain given how many tests the audit makes."
+    return effect.reason or "That is too uncertain, given how many tests the audit makes."
 
 
 def _dilution(impact: Impact) -> str | None:

@@ -1,6 +1,8 @@
 """Judges what a run has measured, given the looks that came before it."""
 
 import logging
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
 from ineq_core.audit.budget import Past, last_big_look, may_have_shown
 from ineq_core.audit.experiment import Experiment
@@ -32,17 +34,17 @@ def take_look(workspace: Workspace, run: Run) -> Results:
     """
     experiments, thresholds = run.get("experiments"), workspace.project.thresholds
     past, missed = _past(workspace, experiments)
-    results = _judged(workspace, run, past)
+    results = judged(workspace, run, past)
     if run.whole_day:
         missed = may_have_shown(results.evidence, {n: experiments[n] for n in missed}, thresholds)
     if not missed:
         return results
     _make_up(workspace, [experiments[number] for number in missed])
-    return _judged(workspace, run, _past(workspace, experiments)[0])
+    return judged(workspace, run, _past(workspace, experiments)[0])
 
 
 def _make_up(workspace: Workspace, experiments: list[Experiment]) -> None:
-    project, database = workspace.project, workspace.database
+    project = workspace.project
     progress.info("Taking the last big look of %s", counted(len(experiments), "experiment"))
     earlier = [
         Experiment(
@@ -50,13 +52,21 @@ def _make_up(workspace: Workspace, experiments: list[Experiment]) -> None:
         )
         for each in experiments
     ]
-    run = Run.begin(database, project, earlier, whole_day=None, backfill=True)
+    with measured_aside(workspace, earlier) as run:
+        results = judged(workspace, run, _past(workspace, earlier)[0])
+    with workspace.database.transaction() as connection:
+        record_looks(connection, results, project)
+
+
+@contextmanager
+def measured_aside(workspace: Workspace, experiments: list[Experiment]) -> Iterator[Run]:
+    """A run that publishes nothing."""
+    run = Run.begin(workspace.database, workspace.project, experiments, None, backfill=True)
     with workspace.sharing_warehouse() as sharing:
         for step in MEASURES:
             step(sharing, run.run_key)
-    results = _judged(workspace, run, _past(workspace, earlier)[0])
-    with database.transaction() as connection:
-        record_looks(connection, results, project)
+    yield run
+    with workspace.database.transaction() as connection:
         run.end(connection)
 
 
@@ -65,7 +75,7 @@ def _past(workspace: Workspace, experiments: list[Experiment]) -> tuple[list[Pas
         return read_past(connection, experiments, workspace.project)
 
 
-def _judged(workspace: Workspace, run: Run, past: list[Past]) -> Results:
+def judged(workspace: Workspace, run: Run, past: Sequence[Past] = ()) -> Results:
     designs, checks, impacts, fairness = map(run.get, ("designs", "checks", "impacts", "fairness"))
     thresholds, groups = workspace.project.thresholds, run.get("lifts")
     return judge(designs, checks, impacts, thresholds, fairness, past=past, groups=groups)

@@ -16,10 +16,15 @@ from ineq_core.audit.model import KINDS
 from ineq_core.audit.verdicts import Results
 from ineq_core.store.database import execute, fetch
 
-GRAVEST_FIRST = (
-    f"holds desc, array_position(array{list(KINDS)}, kind), impact desc nulls last,"
-    " case kind when 'group_loss' then evidence -> 'position' end, subject, variant"
+_BY_KIND = (
+    "holds desc, (evidence ->> 'follows_mean' = 'true') is true,"
+    f" array_position(array{list(KINDS)}, kind)"
 )
+GRAVEST_FIRST = f"{_BY_KIND}, impact desc nulls last, subject, variant"
+LEADING_FIRST = f"{_BY_KIND}, evidence -> 'position', impact desc nulls last, subject, variant"
+"""Within one experiment."""
+QUIET = "((f.evidence ->> 'quiet' = 'true') is true)"
+"""Of a finding `f`: it is not mailed."""
 
 # The checks and the fairness indices stand on the log, and so share a doubt that is on all metrics.
 _LOG_IN_DOUBT = """coalesce((
@@ -38,9 +43,10 @@ _TESTS = f"""
     union all
     select experiment, as_of, array['increase', 'decrease'], variant, metric,
         concat_ws(' ', scope, epsilon, segment), scope,
-        (segment = '{ALL}')::int * 2 + (scope = 'within')::int,
+        (not quiet)::int * 8 + (follows_mean is not true)::int * 4
+            + (segment = '{ALL}')::int * 2 + (scope = 'within')::int,
         abs(coalesce(sitewide_delta, delta)), judged, users_lost and judged = 'decrease',
-        to_jsonb(i) - 'position', doubt is not null
+        to_jsonb(i), doubt is not null
     from impact_results i,
         lateral (values ('within', verdict), ('sitewide', sitewide_verdict)) s (scope, judged)
     union all
@@ -78,8 +84,9 @@ _ADD = f"""
     set first_flagged = least(tracked_findings.first_flagged, excluded.first_flagged)
 """
 
-# A finding that turns round, whose good news turns bad, or that is seen in a later run of the
-# experiment, is news again. One that only drops under the bar and comes back is not. A later run
+# A finding that turns round, whose good news turns bad, that stops following the mean, or that is
+# seen in a later run of the experiment, is news again.
+# One that only drops under the bar and comes back is not. A later run
 # starts after the last day of the evidence, so a start date that was merely corrected makes none.
 _REFRESH = f"""
     with newest as (
@@ -87,6 +94,7 @@ _REFRESH = f"""
             t.evidence, a.last_day, t.verdict = f.kind as holds,
             lost or (f.users_lost and not restarted) as users_lost,
             t.verdict not in (f.kind, 'no_evidence') or (lost and not f.users_lost) or restarted
+                or ({QUIET} and t.verdict = f.kind and t.evidence ->> 'quiet' = 'false')
                 as news
         from tracked_findings f,
         lateral (
@@ -141,6 +149,6 @@ def read_findings(connection: sa.Connection, experiment: str) -> list[dict[str, 
     """Those that hold come first, the gravest on top."""
     return fetch(
         connection,
-        f"select * from findings where experiment = :name order by {GRAVEST_FIRST}",
+        f"select * from findings where experiment = :name order by {LEADING_FIRST}",
         name=experiment,
     )

@@ -19,7 +19,9 @@ _INSERT = """
     left join lateral (
         select segment, variant, metric, epsilon, lift, delta, verdict, sitewide_delta,
             sitewide_verdict, users_lost,
-            case leading_scope when 'within' then verdict else sitewide_verdict end,
+            -- What only follows the mean has no direction, and so no place in the rankings.
+            case when quiet then null when leading_scope = 'within' then verdict
+                else sitewide_verdict end,
             coalesce(sitewide_delta, delta)
         from impact_results
         where (experiment, as_of, position) = (monthly.experiment, monthly.as_of, 0)

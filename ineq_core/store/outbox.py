@@ -9,7 +9,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from ineq_core.store.database import execute, fetch
-from ineq_core.store.evidence import SEEN
+from ineq_core.store.evidence import QUIET, SEEN
 
 _UNDELIVERED = "state in ('pending', 'unsent') and delivered_to = '{}'"
 
@@ -26,7 +26,8 @@ def withdraw_lapsed(connection: sa.Connection, names: list[str]) -> None:
     ids = waiting.scalars().all()
     execute(
         connection,
-        "update tracked_findings set alert_id = null where alert_id = any(:ids) and not holds",
+        "update tracked_findings f set alert_id = null"
+        f" where alert_id = any(:ids) and (not holds or {QUIET})",
         ids=ids,
     )
     execute(
@@ -48,7 +49,7 @@ def queue_findings(connection: sa.Connection, seen: dict[str, list[Any]]) -> Non
             select f.* from tracked_findings f
             where (experiment, kind, variant, subject)
                     in (select experiment, kind, variant, subject from {SEEN})
-                and holds and (alert_id is null or exists (
+                and holds and not {QUIET} and (alert_id is null or exists (
                     select from outbox where alert_id = f.alert_id and {_UNDELIVERED}
                 ))
         ), due as (

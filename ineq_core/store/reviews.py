@@ -11,7 +11,7 @@ from ineq_core.config import Project
 from ineq_core.errors import InputError, suggestion
 from ineq_core.store import outbox
 from ineq_core.store.database import execute, fetch
-from ineq_core.store.evidence import GRAVEST_FIRST, seen_in, track
+from ineq_core.store.evidence import GRAVEST_FIRST, LEADING_FIRST, seen_in, track
 from ineq_core.store.runs import Run
 from ineq_core.store.source_faults import track_faults
 
@@ -48,7 +48,7 @@ _WRITE_HEADLINES = f"""
             where a.experiment = f.experiment order by a.as_of desc limit 1
         ) declared on true
         where experiment = any(:names)
-        order by experiment, {GRAVEST_FIRST}
+        order by experiment, {LEADING_FIRST}
         on conflict (experiment) do update
         set {", ".join(f"{column} = excluded.{column}" for column in _HEADLINE)}
         returning experiment, first_flagged

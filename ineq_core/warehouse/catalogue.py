@@ -10,4 +10,5 @@ def read_catalogue(engine: Engine, sources: Sources) -> Catalogue:
         columns, found = engine.fetch(name, rows=sources.catalogue[name])
         return [dict(zip(columns, row, strict=True)) for row in found]
 
-    return Catalogue(rows("experiments"), rows("variants"))
+    roles = rows("experiment_metrics") if "experiment_metrics" in sources.catalogue else []
+    return Catalogue(rows("experiments"), rows("variants"), roles, engine.project.metrics)

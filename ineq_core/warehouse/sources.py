@@ -15,6 +15,7 @@ from ineq_core.warehouse.templates import Sql, native
 _REQUIRED = {
     "experiments": ["experiment", "owner", "start_date", "end_date", "control"],
     "variants": ["experiment", "variant", "weight"],
+    "experiment_metrics": ["experiment", "metric"],
     "assignments": ["experiment", "unit_id", "variant", "assigned_at"],
     "units": ["unit_id"],
     "offers": ["experiment", "unit_id", "day", "amount"],
@@ -23,11 +24,12 @@ _REQUIRED = {
 _OPTIONAL = {
     "experiments": ["traffic", "description", "assigned_from", "weights_confirmed", "shipped"],
     "variants": ["segment", "valid_from"],
+    "experiment_metrics": ["role"],
     "assignments": ["segment", "cluster_id"],
     "units": ["joined_on"],
 }
-_CATALOGUE = ("experiments", "variants")
-_OPTIONAL_SOURCES = ("units", "offers", "labels")
+_CATALOGUE = ("experiments", "variants", "experiment_metrics")
+_OPTIONAL_SOURCES = ("units", "offers", "labels", "experiment_metrics")
 _TIMES = ("assigned_at", "day", "joined_on")
 
 
@@ -139,10 +141,11 @@ class Sources:
                     f"The source of metric '{title}'", f"metrics.{title}.source", metric.source
                 )
         self.attributes = self._attributes()
-        self.catalogue = {name: self._table(name) for name in _CATALOGUE if catalogue}
+        self.catalogue = {name: self._table(name) for name in _CATALOGUE if name in self._tables}
         self.assignments = self._table("assignments")
         self.units, self.offers, self.labels = (
-            self._table(name) if name in self._tables else None for name in _OPTIONAL_SOURCES
+            self._table(name) if name in self._tables else None
+            for name in ("units", "offers", "labels")
         )
         self._names = _column_names(list(self._project.metrics))
         self.facts = [self._fact_source(source) for source in self._facts]

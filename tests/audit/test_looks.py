@@ -75,3 +75,33 @@ def test_an_end_that_moves_gets_no_second_final_share(company):
     left = 0.025 + 0.01 + 0.04 + 0.015 + 0.015 * 4 / 23
     second = 0.045 * (0.02 + 0.015 * 4 / 22 / 23 + left / 2)
     assert level(21, 21) == level(21, 22) == approx(second)
+
+
+def test_an_experiment_has_its_own_metrics_and_the_primary_gets_half(anywhere):
+    names = ["sessions", "a", "b", "c", "d"]
+    metrics = {name: {"source": "activity", "value": "mod(unit_id, 7)"} for name in names}
+    metrics["sessions"]["value"] = "sessions"
+    metrics["stale"] = {"source": "select * from activity where day < '2000-01-01'", "value": "1"}
+    anywhere.settings["metrics"] = metrics
+    roles = {
+        "equal": dict.fromkeys(names[:4]),
+        "led": dict.fromkeys(names, "guardrail") | {"sessions": " Primary"},
+        "everything": {},
+        "misspelt": {"sesions": "primary"},
+        "secondary": {"a": "secondary"},
+    }
+    for name, own in roles.items():
+        running(anywhere, name, 0.85, end_date=day(14))
+        anywhere.add("experiment_metrics", experiment=name, metric=list(own), role=[*own.values()])
+    keep_loading(anywhere, 14)
+    anywhere.audit()
+
+    for name, share in (("equal", 1 / 4), ("led", 1 / 2)):
+        impact = anywhere.impact(name, metric="sessions")
+        assert impact.p_adjusted == approx(impact.p_value / share / 0.675, rel=0.15)
+        assert set(anywhere.view("impacts", experiment=name)["metric"]) == set(roles[name])
+        assert anywhere.check(name, "empty_sources").passed
+    assert len(anywhere.view("impacts", experiment="everything")) == 6
+    assert not anywhere.check("everything", "empty_sources").passed
+    assert "Did you mean 'sessions'?" in anywhere.check("misspelt", "metadata").detail
+    assert "Give primary or guardrail" in anywhere.check("secondary", "metadata").detail

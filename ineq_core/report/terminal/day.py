@@ -28,7 +28,7 @@ def print_audits(console: Console, audits: Sequence[Audit], as_of: date) -> None
     console.print(_table(shown))
     if len(shown) < len(rows):
         console.print(f"{len(rows) - len(shown):,} more rows: see --json or `ineq serve`.")
-    for note in (*_notes(audits), *counting(rows)):
+    for note in (*_notes(audits), *_gates(audits), *counting(rows)):
         console.print(f"\n{one_line(note)}", soft_wrap=True)
     kinds = queued(audit.verdict for audit in audits)
     console.print(f"\nExperiments as of {as_of}: {len(audits):,}. {kinds}")
@@ -38,6 +38,17 @@ def queued(verdicts: Iterable[str]) -> str:
     kinds = Counter(verdicts)
     counts = ", ".join(f"{kinds[kind]:,} {kind}" for kind in KINDS if kinds[kind])
     return f"Queued for review: {counts or 'none'}."
+
+
+def _gates(audits: Sequence[Audit]) -> Iterator[str]:
+    passing = [
+        audit.experiment + f" ({gate.variant})" * (len(audit.gates) > 1)
+        for audit in audits
+        for gate in audit.gates
+        if gate.gate == "pass"
+    ]
+    if passing:
+        yield f"Passing the gate: {listing(passing, MAX_NOTES)}."
 
 
 def _listed(audit: Audit) -> list[Impact]:
@@ -89,6 +100,9 @@ def _notes(audits: Sequence[Audit]) -> list[str]:
                 outcome = "has no result" if check.passed is None else "failed"
                 note = f"The {check.check_name} check {outcome}. {check.detail.splitlines()[0]}"
                 found.append((1 if check.blocking else 2, note, audit.experiment))
+        following = listing({impact.metric: None for impact in audit.ranked if impact.follows_mean})
+        if following:
+            found.append((2, f"Inequality in {following} only follows the mean.", audit.experiment))
         unaudited = [impact.sitewide for impact in _listed(audit) if not impact.sitewide.audited]
         found += [(3, str(effect.reason), audit.experiment) for effect in unaudited]
     affected: dict[str, dict[str, None]] = defaultdict(dict)

@@ -14,7 +14,15 @@ from ineq_core.errors import counted
 from ineq_core.report.losses import coverage
 from ineq_core.report.offers import panels
 from ineq_core.report.terminal import Cell, figure, headline, judged, table, text
-from ineq_core.report.wording import Reading, read_check, read_disparity, read_group, read_impact
+from ineq_core.report.terminal.ship import gate_lines
+from ineq_core.report.wording import (
+    Reading,
+    as_stories,
+    read_check,
+    read_disparity,
+    read_group,
+    read_impact,
+)
 
 MAX_READINGS = 6
 MAX_GROUPS = 12
@@ -38,9 +46,11 @@ def _comparison(audit: Audit, control: str) -> Iterator[RenderableType]:
     yield text(f"{audit.experiment}: {arms} against {against}", "bold")
     yield _impacts_table(audit.impacts)
     blocking = [read_check(check) for check in audit.checks if check.blocking]
-    yield from map(_paragraph, blocking or _readings(audit.impacts))
+    yield from map(_paragraph, blocking or _readings(audit.ranked))
     if audit.groups and not blocking:
         yield from _losses(audit)
+    if not blocking:
+        yield Group(*gate_lines(audit))
     shown = [
         check
         for check in audit.checks
@@ -85,11 +95,12 @@ def _losses(audit: Audit) -> Iterator[RenderableType]:
 
 
 def _readings(impacts: Sequence[Impact]) -> list[Reading]:
-    readings = [read_impact(impact, review=False) for impact in impacts]
+    stories = as_stories((impact, read_impact(impact, review=False)) for impact in impacts)
+    readings = [reading for _, reading in stories]
     if len({impact.epsilon for impact in impacts}) > 1:
         readings = [
             replace(each, headline=f"At epsilon {impact.epsilon:g}: {each.headline}")
-            for each, impact in zip(readings, impacts, strict=True)
+            for impact, each in stories
         ]
     readings = list(dict.fromkeys(readings))
     return [each for each in readings if len(readings) <= MAX_READINGS or each.tone != "neutral"]

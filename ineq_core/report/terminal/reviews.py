@@ -9,7 +9,13 @@ from rich.padding import Padding
 from ineq_core.audit.model import Finding, GroupLift, Impact, Row
 from ineq_core.config.alerts import addresses
 from ineq_core.report.terminal import figure, headline, table, text
-from ineq_core.report.wording import INDEX_EXPLAINED, counting, one_line, read_finding
+from ineq_core.report.wording import (
+    INDEX_EXPLAINED,
+    counting,
+    one_line,
+    read_finding,
+    read_findings,
+)
 
 MAX_ROWS = 100
 
@@ -37,7 +43,9 @@ def _summary(finding: Finding) -> str:
     size = figure(impact.effect(finding.scope).value, "+.4f")
     size += " site-wide" * (finding.scope == "sitewide")
     lost = ", users lost" * (finding.kind == "decrease" and impact.users_lost)
-    return f"{kind}: {finding.subject} {size}{lost}"
+    return f"{kind}: {finding.subject} {size}" + (
+        ", follows the mean" if impact.follows_mean else lost
+    )
 
 
 def print_decision(console: Console, review: Row) -> None:
@@ -59,8 +67,7 @@ def print_review(console: Console, review: Row, timezone: ZoneInfo) -> None:
     """`review` also holds its findings, alerts and history."""
     print_decision(console, review)
     findings = list(map(Finding.of, review["findings"]))
-    for finding in findings:
-        reading = read_finding(finding)
+    for finding, reading in read_findings(findings):
         console.print()
         console.print(headline(reading))
         dates = f"First flagged as of {finding.first_flagged}; evidence of {finding.as_of}."
