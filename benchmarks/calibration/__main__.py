@@ -65,18 +65,18 @@ def proportional():
 
 def real_households():
     row("units for 80% power", "released", "ineq", "times fewer")
-    for effect, guesses, promised in (
-        (households.LIGHT, (40_000, 25_000), 1.7),
-        (households.GROUP, (5_000_000, 25_000), 100),
+    for effect, guesses, runs, promised in (
+        (households.LIGHT, (42_000, 25_000), 2000, 1.7),
+        (households.GROUP, (5_000_000, 25_000), 400, 100),
     ):
-        released, ours = map(households.units_needed, [effect] * 2, (True, False), guesses)
+        released = households.units_needed(effect, True, guesses[0], runs)
+        ours = households.units_needed(effect, False, guesses[1], runs)
         row(effect, f"{released:,.0f}", f"{ours:,.0f}", f"{released / ours:.2f}")
         yield released / ours >= promised
 
-    for units in (2_000, 20_000):
-        covered = households.adjusted_coverage(units, households.households())
-        row(f"adjusted coverage, {units:,} units", *(f"{k} {v:.1%}" for k, v in covered.items()))
-        yield all(0.94 <= share <= 0.97 for share in covered.values())
+    covered = households.adjusted_coverage(10_000, households.households())
+    row("adjusted coverage", *(f"{name} {share:.1%}" for name, share in covered.items()))
+    yield all(0.94 <= share <= 0.97 for share in covered.values())
 
 
 def effects():

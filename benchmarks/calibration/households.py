@@ -90,7 +90,7 @@ def power(effect, units, population, released=False, experiments=1000, seed=0):
     return found["metric"].eq("m0").sum() / experiments
 
 
-def units_needed(effect, released, guess, experiments=2000):
+def units_needed(effect, released, guess, experiments):
     """Power's normal quantile is linear in the root of the units. Fitted around the answer."""
     for sizes, runs in (([0.5, 1.5], experiments // 4), ([0.8, 1, 1.2], experiments)):
         units = (guess * np.array(sizes)).astype(int)

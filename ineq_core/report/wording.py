@@ -236,7 +236,9 @@ def read_disparity(summary: FairnessIndex) -> Reading:
 def read_group(group: GroupLift, review: bool = True) -> Reading:
     users, lift, rest = who(group), group.lift, group.rest_lift
     if not group.audited or lift is None or rest is None:
-        return _unaudited(f"The {group.metric} of {users} was not audited.", group.reason)
+        return _unaudited(
+            f"The change in {group.metric} for {users} was not audited.", group.reason
+        )
     interval = (
         ""
         if group.ci_low is None
