@@ -75,6 +75,7 @@ def _listed(rows: pd.DataFrame, names: list[str], sentence: str) -> Said:
 def _increases(impacts: pd.DataFrame) -> Said:
     rose = impacts[["verdict", "sitewide_verdict"]].eq("increase").any(axis=1)
     rows = impacts[rose & ~impacts["benign"]].sort_values("position")
+    rows = rows.drop_duplicates([*_TREATMENT, "metric"])
     names = [
         metric + f" in the segment '{segment}'" * (segment != ALL)
         for metric, segment in zip(rows["metric"], rows["segment"], strict=True)
@@ -208,7 +209,8 @@ def _still_needed(bound: Any, experiment: Experiment, thresholds: Thresholds) ->
     more = math.ceil(days * (times - 1))
     if days == 1 or more > MAX_DAYS:
         return f"{needed}."
-    return f"{needed}: {counted(more, 'more day')}, if they keep entering at this pace."
+    needed += f": {counted(more, 'more day')} at this pace."
+    return needed + " That is for a new run: a moved end gets a stricter look." * experiment.final
 
 
 def _passes(whole: pd.DataFrame, thresholds: Thresholds) -> Said:
