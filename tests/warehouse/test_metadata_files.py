@@ -151,3 +151,21 @@ def test_an_empty_file_has_no_experiments(company):
     assert "`ineq init --experiments` drafts a file" in company.cli("validate").stderr
     (company.folder / "e.yaml").touch()
     assert "Experiments: 0," in company.cli("validate").stdout
+
+
+@pytest.mark.parametrize("named", [{}, {"experiment_metrics": "roles.csv"}], ids=["yaml", "csv"])
+def test_an_experiments_own_metrics(company, named):
+    ids = company.arm("feed", "a", counts(200, 1)), company.arm("feed", "b", counts(200, 2))
+    for variant, units in zip("ab", ids, strict=True):
+        company.assign("search", variant, units)
+    (company.folder / "e.yaml").write_text("""
+        feed: {<<: &both {start_date: 2026-03-01, control: a, variants: {a: 1, b: 1}},
+               metrics: {sessions: primary}}
+        search: *both
+    """)
+    (company.folder / "roles.csv").write_text("Experiment;Metric;Role\r\nfeed;days;Primary\r\n")
+    company.settings["sources"] = {"experiments": "e.yaml"} | named
+    company.settings["metrics"]["days"] = {"source": "activity", "value": 1}
+    company.audit()
+    audited = company.view("impacts").groupby("experiment")["metric"].agg(set).to_dict()
+    assert audited == {"feed": {"days" if named else "sessions"}, "search": {"days", "sessions"}}
