@@ -16,6 +16,7 @@ from ineq_core.config import Thresholds
 from ineq_core.report.gate import gate_rows
 from ineq_core.report.html import render_report
 from ineq_core.report.privacy import shown_impacts
+from ineq_core.report.rows import records
 from ineq_core.report.story import Story
 
 if TYPE_CHECKING:
@@ -59,9 +60,9 @@ class Result:
             )
         )
         [verdict] = gravest_verdicts(Results([], checks, impacts, fairness, groups=groups), 1)
-        shown = shown_impacts(_plain(impacts), self.min_group_units)
+        shown = shown_impacts(records(impacts), self.min_group_units)
         return Audit.of(
-            self.name, verdict, shown, _plain(checks), _plain(fairness), groups=_plain(groups)
+            self.name, verdict, shown, records(checks), records(fairness), groups=records(groups)
         )
 
     @property
@@ -83,7 +84,7 @@ class Result:
 
     def rows(self, view: View | None = None) -> list[dict[str, Any]]:
         """A table as plain values, with None for a number that does not exist."""
-        return _plain(getattr(self, view) if view else self.to_frame())
+        return records(getattr(self, view) if view else self.to_frame())
 
     def to_html(self, fragment: bool = False) -> str:
         """The self-contained report: a whole page, or a fragment to put in one."""
@@ -107,7 +108,3 @@ class Result:
 
     def _repr_html_(self) -> str:
         return self.to_html(fragment=True)
-
-
-def _plain(table: pd.DataFrame) -> list[dict[str, Any]]:
-    return table.astype(object).where(table.notna(), None).to_dict("records")

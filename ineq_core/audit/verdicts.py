@@ -103,7 +103,8 @@ def judge(
         )
         constant = reason.isna() & p_adjusted.isna()
         impacts[f"{scope}reason"] = reason.mask(constant, "Nothing varies, so there is no p-value.")
-    impacts = _decide(with_level(impacts), spending).assign(doubt=doubt_of(impacts, causes))
+    primary = is_primary(spending.experiments, experiment_no, impacts["metric"])
+    impacts = decide(with_level(impacts), primary).assign(doubt=doubt_of(impacts, causes))
     # A result with no verdict already says why.
     stated = impacts["doubt"].where(blocked[""].isna()).map("In doubt: {}".format, "ignore")
     impacts["reason"] = _joined(stated, impacts["reason"], _reading(impacts), impacts["note"])
@@ -163,7 +164,7 @@ def _with_fairness(
     return adjusted[: len(tests)], disparities.judged(rows, blocked, p_values, alpha)
 
 
-def _decide(impacts: pd.DataFrame, spending: Budget) -> pd.DataFrame:
+def decide(impacts: pd.DataFrame, primary: pd.Series) -> pd.DataFrame:
     """Adds the DECIDED columns. `position` ranks an experiment's impacts, from 0.
 
     Of flags alike, a primary metric's leads, and then the clearest.
@@ -181,9 +182,7 @@ def _decide(impacts: pd.DataFrame, spending: Budget) -> pd.DataFrame:
             "follows_mean": impacts["follows_mean"].eq(True),
             "verdict": np.minimum(within, sitewide),
             "in_segment": impacts["segment"].ne(ALL),
-            "guardrail": ~is_primary(
-                spending.experiments, impacts["experiment_no"], keys["metric"]
-            ),
+            "guardrail": ~primary,
             "unclear": -z_within.mask(sitewide < within, z_sitewide).abs().round(6).where(flagged),
             "size": -impacts["sitewide_delta"].fillna(impacts["delta"]).abs(),
             "sitewide": sitewide < within,

@@ -116,6 +116,8 @@ def _entry(rank: int, headline: Headline, link: Link) -> str:
         )
     if other := headline.record["other_finding"]:
         lines.append(f"Take care: it also has the finding '{WORDS[other]}'.")
+    if headline.impact and headline.impact.follows_mean:
+        lines.append("It only follows the mean.")
     if headline.impact and headline.impact.doubt:
         lines.append(f"In doubt: {headline.impact.doubt}")
     lines.append(link(headline.experiment, headline.record["as_of"]))

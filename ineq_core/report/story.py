@@ -5,9 +5,18 @@ from dataclasses import dataclass, field, replace
 from datetime import date
 from functools import cached_property
 
-from ineq_core.audit.dive.model import Analysis, DeepDive, Group
+from ineq_core.audit.dive.model import Analysis, Decile, DeepDive, Group
 from ineq_core.audit.experiment import ALL
-from ineq_core.audit.model import GRAVITY, KINDS, Audit, Check, FairnessIndex, Impact, Row
+from ineq_core.audit.model import (
+    GRAVITY,
+    KINDS,
+    Audit,
+    Check,
+    FairnessIndex,
+    GroupLift,
+    Impact,
+    Row,
+)
 from ineq_core.errors import counted
 from ineq_core.report.formats import day
 from ineq_core.report.gate import read_gate
@@ -24,9 +33,12 @@ from ineq_core.report.wording import (
     read_doubt,
     read_group,
     read_impact,
+    who,
 )
 
 SERIES = ("segment", "variant", "metric", "epsilon")
+MAX_LOSERS = 3
+_ANSWERS = ("fail", "inconclusive", "pass")
 
 
 @dataclass(frozen=True)
@@ -49,6 +61,11 @@ class Story:
     def choice(self) -> Row:
         """What an address needs to show the same result on another day, or in a report."""
         return address_of(self.focus) if self.wanted and self.focus else {}
+
+    @cached_property
+    def whole(self) -> "Story":
+        """As if the reader had chosen nothing."""
+        return replace(self, wanted={}) if self.wanted else self
 
     @property
     def aside(self) -> tuple[str, Reading] | None:
@@ -114,6 +131,16 @@ class Story:
         largest = {side: (side, title, group) for _, side, title, group in clear}
         return [largest[side] for side in ("loss", "gain") if side in largest]
 
+    @property
+    def losing_tenths(self) -> list[Decile]:
+        deciles = self.analysis.deciles if self.analysis else []
+        return [each for each in deciles if each.lift and each.lift.high < 0]
+
+    @property
+    def losers(self) -> list[tuple[str, GroupLift]]:
+        """The clearest groups that lost, each with its name in words."""
+        return [(who(group), group) for group in self.audit.losses[:MAX_LOSERS]]
+
     @cached_property
     def failed_checks(self) -> list[Check]:
         failed = (check for check in self.audit.checks if check.passed is False)
@@ -161,10 +188,27 @@ class Story:
         return verdict, reading
 
     @property
+    def next_step(self) -> str:
+        """Where the finding is no cause for worry, the gate may still be."""
+        kind, reading = self.lead
+        if not self.gates or kind not in ("no_evidence", "decrease", "increase"):
+            return reading.next_step
+        answer, gate = min(self.gates, key=lambda each: _ANSWERS.index(each[0]))
+        mixed = len({each for each, _ in self.gates}) > 1
+        step = f"{gate.headline} " * mixed + gate.next_step
+        if kind == "no_evidence":
+            return step
+        worrying = answer != "pass" and reading.tone in ("good", "neutral")
+        return f"{step} " * worrying + reading.next_step
+
+    @property
     def other_findings(self) -> list[tuple[str, Reading]]:
-        """One for each sentence: epsilons often repeat it."""
+        """Those not told yet, one for each sentence: epsilons often repeat it."""
         distinct = {each[1].headline: each for each in self.readings if each[0] in KINDS}
-        return [each for headline, each in distinct.items() if headline != self.lead[1].headline]
+        told = [self.lead[1], *(read_group(group) for _, group in self.losers)]
+        return [
+            each for each in distinct.values() if all(each[1].headline != t.headline for t in told)
+        ]
 
     @property
     def unaudited(self) -> int:

@@ -15,7 +15,7 @@ def test_from_the_queue_to_a_decision_to_the_knowledge_base(shop, app, page):
     page.get_by_role("cell").get_by_role("link", name="feed").click()
     verdict = page.locator(".verdict").inner_text()
     assert "made sessions more unequal" in verdict
-    assert re.search(r"Lost most: −7\d\.\d% sessions where plan is free", verdict)
+    assert re.search(r"−7\d\.\d% sessions for users whose plan is free", verdict)
 
     page.get_by_label("Status").select_option("resolved")
     page.get_by_label("Was this effect intended?").select_option("No")
@@ -137,3 +137,22 @@ def test_a_form_on_another_site_changes_nothing(shop, app, page):
         page.get_by_role("button").click()
     assert answer.value.status == 403
     assert shop.view("review_queue", experiment="feed")["status"].tolist() == ["new"]
+
+
+def test_the_first_screen_says_whether_to_ship_who_lost_and_what_next(app, page):
+    expected = {
+        "feed": ("No", "users whose plan is free", "Before you roll it out"),
+        "coupons": ("No", "'free' is served worst", "Look at which groups"),
+        "button": ("'treatment'", "no evidence that a group did", "As far as|Do not count on"),
+        "lopsided": ("Not known", "Not known", "Mend the cause"),
+        "tiny": ("Not known", "Not known", "Mend the cause"),
+    }
+    for name, answers in expected.items():
+        page.goto(f"{app.base_url}{address(name)}")
+        shown = page.locator(".answers dd")
+        for answer, text in zip(answers, shown.all_inner_texts(), strict=True):
+            assert re.search(answer, text), name
+        for width, height in ((1280, 720), (390, 844)):
+            page.set_viewport_size({"width": width, "height": height})
+            box = shown.last.bounding_box()
+            assert box["y"] + box["height"] <= height, (name, width)

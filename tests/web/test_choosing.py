@@ -46,7 +46,9 @@ def card(answer, opening):
 def test_an_unflagged_choice_leaves_the_flags_next_step_and_a_way_back(app):
     answer = app.get(address("feed", **CHOICE))
     verdict = card(answer, 'class="card verdict')
-    assert "made sessions more unequal" in verdict and "Next: Before you roll it out" in verdict
+    assert (
+        "made sessions more unequal" in verdict and "What next? Before you roll it out" in verdict
+    )
     assert '<a href="/experiment?name=feed">Back to this result' in answer.text
     assert "no evidence that 'treatment' changed inequality in visits" in card(
         answer, 'id="chosen"'

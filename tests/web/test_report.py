@@ -8,16 +8,20 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import ineq_core.report
 from ineq_core.audit.model import Audit, Check
 from ineq_core.report.formats import tick, with_code
 from ineq_core.report.html import MAX_TOLD, render_report
 from ineq_core.report.plot import Axis
+from ineq_core.report.rows import audits_of
 from ineq_core.report.spreadsheet import as_csv
 from ineq_core.report.story import Story, gravest_first
 from ineq_core.store.lists import experiments
 from ineq_core.stories import shown_audits
 from tests.company import END
 from tests.web.shop import TINY_GROUP, table, words
+
+VIEWS = ("impacts", "checks", "fairness")
 
 
 @pytest.fixture(scope="module")
@@ -94,3 +98,18 @@ def test_csv_keeps_text_and_numbers(text, number):
 @pytest.mark.parametrize("formula", ["=1+1", "+1", "-1", "@SUM(A1)", "\t=1", "\r=1", " =1"])
 def test_csv_disarms_formulas(formula):
     assert table(as_csv([{"note": formula}])) == [{"note": f"'{formula}"}]
+
+
+def test_rows_of_the_views_make_a_report_with_the_stored_judgements(audited, audits):
+    views = [audited.view(name, as_of=END).to_dict("records") for name in VIEWS]
+    for audit in audits_of(*views, min_group_units=30):
+        stored = audits[audit.experiment]
+        assert (audit.verdict, audit.ranked) == (stored.verdict, stored.ranked)
+    text = words(ineq_core.report.render_report(*views, title="Mine"))
+    for part in ("Mine", "8 experiments, 6 flagged", "users lost", "differently by plan"):
+        assert part in text
+    assert "4,321" not in text
+    for alone in VIEWS:
+        rows = {alone: views[VIEWS.index(alone)]}
+        assert ineq_core.report.render_report(**rows, fragment=True).strip().startswith("<div")
+    assert "Nothing was audited" in ineq_core.report.render_report()
