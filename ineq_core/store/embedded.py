@@ -200,7 +200,7 @@ def _is_held(lock: Path, data: Path | None = None) -> bool:
         return False
     # A server that ineq 0.1.0 left running was given a relative path.
     ours = (["-D", str(data or named)], ["-D", "data"])
-    return Path(program).name == "postgres" and arguments in ours
+    return Path(program).name == "postgres" and arguments[:2] in ours
 
 
 def _shared_folder() -> Path:
