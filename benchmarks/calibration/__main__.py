@@ -7,6 +7,7 @@ from benchmarks.calibration import exposure, households
 from benchmarks.calibration.bootstrap import EPSILONS, variance_ratios
 from benchmarks.calibration.effects import EFFECTS, LAYOUTS, coverage, power
 from benchmarks.calibration.false_alarms import DISTRIBUTIONS, SPLITS, false_alarms, other_looks
+from benchmarks.calibration.ledger import ledger
 from benchmarks.harness import row
 
 
@@ -104,7 +105,7 @@ def bootstrap():
         yield low <= ratios.min() and ratios.max() <= high
 
 
-PARTS = [no_effect, proportional, effects, real_households, late_entry, bootstrap]
+PARTS = [no_effect, proportional, effects, real_households, late_entry, bootstrap, ledger]
 known = {part.__name__: part for part in PARTS}
 if unknown := [name for name in sys.argv[1:] if name not in known]:
     sys.exit(f"There is no part '{unknown[0]}'. Choose from: {', '.join(known)}.")

@@ -1,9 +1,11 @@
 """Simulated years of experiments, whose launches' true sum is known."""
 
 from datetime import date
+from itertools import product
 
 import numpy as np
 
+from benchmarks.harness import row
 from ineq_core.audit.ledger import Launch, Ledger, entries
 from ineq_core.config import Series
 
@@ -39,20 +41,16 @@ def score(truths, experiments, years, seed=0):
     found = [year(random, truths, experiments) for _ in range(years)]
     scores = {}
     for name in ("plain", "shrunken"):
-        sums = [(truth, getattr(ledger, name)) for truth, ledger in found if ledger.counted]
+        sums = [(truth, getattr(book, name)) for truth, book in found if book.counted]
         error = np.sqrt(np.mean([(each.value - truth) ** 2 for truth, each in sums]))
         scores[name] = error, np.mean([each.low <= truth <= each.high for truth, each in sums])
     return scores
 
 
-def main(years=400):
-    print("| true effects | experiments | plain: error, coverage | shrunken: error, coverage |")
-    print("|---|---|---|---|")
-    for title, truths in TRUTHS.items():
-        for experiments in (15, 150):
-            cells = (f"{e:.4f}, {c:.0%}" for e, c in score(truths, experiments, years).values())
-            print(f"| {title} | {experiments} | {' | '.join(cells)} |", flush=True)
-
-
-if __name__ == "__main__":
-    main()
+def ledger(years=400):
+    """A part of `make calibration`."""
+    row("true effects", "experiments", "plain: error, coverage", "shrunken: error, coverage")
+    for (title, truths), experiments in product(TRUTHS.items(), (15, 150)):
+        plain, shrunken = score(truths, experiments, years).values()
+        row(title, str(experiments), *("{:.4f}, {:.0%}".format(*s) for s in (plain, shrunken)))
+        yield shrunken[0] < plain[0] and shrunken[1] >= (0.93 if experiments > 100 else 0.88)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ineq_core.audit.experiment import declared_name, plain
-from ineq_core.audit.metadata import _span
+from ineq_core.audit.metadata import span
 from ineq_core.audit.model import Estimate, Flat, Row
 from ineq_core.config import Series
 from ineq_core.stats.contrast import Z_95
@@ -29,7 +29,7 @@ class Launch(NamedTuple):
 def launches(experiments: Iterable[Row]) -> list[Launch]:
     """To ship control is to launch nothing."""
     return [
-        Launch(row["experiment"].strip(), *_span(row), row["shipped"])
+        Launch(row["experiment"].strip(), *span(row), row["shipped"])
         for row in experiments
         if row["experiment"]
         and plain(row["shipped"] or "") not in ("", plain(row["control"] or ""))

@@ -75,8 +75,8 @@ class Catalogue:
     def _runs(self, name: str) -> list[_Run]:
         """Rows with separate dates are restarts. Those that overlap can only be one run."""
         runs: list[_Run] = []
-        for row in sorted(self._experiments[name], key=lambda row: (_span(row), str(row))):
-            first, last = _span(row)
+        for row in sorted(self._experiments[name], key=lambda row: (span(row), str(row))):
+            first, last = span(row)
             if runs and first <= runs[-1].last:
                 runs[-1] = _Run(runs[-1].first, max(last, runs[-1].last), [*runs[-1].rows, row])
             else:
@@ -134,7 +134,7 @@ def _day(row: Row, column: str) -> date | None:
         raise _Unusable(f"{column} is not a date. Write it as YYYY-MM-DD.") from None
 
 
-def _span(row: Row) -> tuple[date, date]:
+def span(row: Row) -> tuple[date, date]:
     """The days on which a row is audited. Unreadable dates widen it, so that they get reported."""
 
     def readable(column: str, otherwise: date) -> date:

@@ -20,7 +20,18 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for _topic in ("demo", "files", "project", "run", "ship", "operate", "review", "explore", "pages"):
+for _topic in (
+    "demo",
+    "files",
+    "project",
+    "run",
+    "ship",
+    "operate",
+    "review",
+    "explore",
+    "site",
+    "pages",
+):
     app.add_typer(import_module(f"ineq_core.cli.{_topic}").commands)
 
 

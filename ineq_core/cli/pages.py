@@ -8,7 +8,6 @@ from typing import Annotated, Literal
 
 import typer
 
-from ineq_core.cli import site
 from ineq_core.cli.common import (
     ConfigOption,
     FromOption,
@@ -23,7 +22,6 @@ from ineq_core.cli.common import (
 from ineq_core.errors import InputError
 
 commands = typer.Typer()
-commands.add_typer(site.commands)
 
 DayOption = Annotated[
     date | None,
