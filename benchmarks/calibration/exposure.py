@@ -57,12 +57,10 @@ class Site(NamedTuple):
         return cls(rate, entry.astype(int), random.poisson(other * entry) * 1.0, after * 1.0)
 
     def truth(self, effect):
-        """What a rollout does to the index: among those who enter, and on the site."""
-        treated, entered = self.after * effect(self.rate), self.entry < DAYS
-        return (
-            _index(treated[entered]) - _index(self.after[entered]),
-            _index(self.before + treated) - _index(self.before + self.after),
-        )
+        """The change among those who enter, and on the site, once they have it on all days."""
+        usual, entered = self.before + self.after, self.entry < DAYS
+        treated = usual * np.where(entered, effect(self.rate), 1)
+        return _index(treated[entered]) - _index(usual[entered]), _index(treated) - _index(usual)
 
 
 def _index(x):

@@ -1,13 +1,16 @@
 """DuckDB as the engine, in this process, over Parquet or CSV files."""
 
+import os
 import tempfile
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
+from typing import Any
 
 import duckdb
 import pyarrow as pa
 
 from ineq_core.config import Project
+from ineq_core.errors import IneqError
 from ineq_core.warehouse.duckdb_files import FileSources, literal
 from ineq_core.warehouse.engine import BadData, Engine, Fetched, MissingTable, QueryError
 from ineq_core.warehouse.shelf import FileShelf
@@ -24,6 +27,9 @@ _STATES: dict[tuple[type[duckdb.Error], ...], str] = {
     (duckdb.IOException, duckdb.PermissionException): "58030",
 }
 
+# What DuckDB needs to join and aggregate while it spills the rest to disk.
+MB_PER_THREAD = 256
+
 
 class DuckDBEngine(Engine):
     dialect = "duckdb"
@@ -32,9 +38,12 @@ class DuckDBEngine(Engine):
         """`tables` are sources in memory. With them, no file is looked for."""
         super().__init__(project)
         self._spill = tempfile.TemporaryDirectory(prefix="ineq-")
-        self._database = duckdb.connect(
-            config={"temp_directory": self._spill.name, "preserve_insertion_order": False}
-        )
+        config: dict[str, Any] = {"temp_directory": self._spill.name}
+        if tables is None:
+            memory = max(project.engine.memory_mb * self.workers, MB_PER_THREAD)
+            threads = min(memory // MB_PER_THREAD, os.cpu_count() or 1)
+            config |= {"memory_limit": f"{memory}MiB", "threads": threads}
+        self._database = duckdb.connect(config=config | {"preserve_insertion_order": False})
         self._database.execute(f"set global TimeZone = {literal(project.timezone.key)}")
         self._running: set[duckdb.DuckDBPyConnection] = set()
         self._files = FileSources(self, self._database) if tables is None else None
@@ -79,6 +88,8 @@ class DuckDBEngine(Engine):
     def _errors(self) -> Iterator[None]:
         try:
             yield
+        except duckdb.OutOfMemoryException:
+            raise IneqError("DuckDB ran out of memory. Raise engine.memory_mb.") from None
         except duckdb.Error as error:
             message = str(error).splitlines()[0].rstrip("!.").removeprefix("Invalid Input Error: ")
             state = next((s for kinds, s in _STATES.items() if isinstance(error, kinds)), "")

@@ -45,6 +45,8 @@ _SETTINGS = {
 }
 # With only hash joins allowed, no plan on fewer rows is bad enough to repay the statistics.
 ANALYZE_FROM = 20_000
+# Each hash table and sort may take `work_mem`, and a statement has up to this many large ones.
+LARGE_TABLES = 4
 _TYPES = {
     pa.int32(): "integer",
     pa.int64(): "bigint",
@@ -157,7 +159,7 @@ class PostgresEngine(Engine):
         settings = _SETTINGS | {
             "lock_timeout": self._watch.lock_timeout,
             "TimeZone": self.project.timezone.key,
-            "work_mem": f"{self.project.engine.memory_mb}MB",
+            "work_mem": f"{self.project.engine.memory_mb * 1024 // LARGE_TABLES}kB",
         }
         with connection.cursor() as cursor:
             cursor.execute(
@@ -208,8 +210,11 @@ class PostgresEngine(Engine):
 
     def _create(self, table: str, sql: str) -> None:
         with self._cursor() as cursor:
+            memory = f"set local work_mem = '{self.project.engine.memory_mb * 3 // 4}MB';"
             cursor.execute(
-                f"create unlogged table {table} with (autovacuum_enabled = false) as {sql}"
+                # The reading of the log has only one large table.
+                memory * table.endswith("_sightings")
+                + f"create unlogged table {table} with (autovacuum_enabled = false) as {sql}"
             )
             if cursor.rowcount >= ANALYZE_FROM:
                 cursor.execute(f"set local default_statistics_target = 5; analyze {table}")

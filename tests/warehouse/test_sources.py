@@ -35,16 +35,27 @@ def test_selects_may_hold_comments_percent_signs_and_braces(anywhere):
     assert anywhere.impact("e").n_control == 5
 
 
-def test_a_log_larger_than_memory_is_folded_in_passes(company, caplog):
+@pytest.mark.parametrize(
+    ("engine", "setting", "value"),
+    [("postgres", "work_mem", "64MB"), ("duckdb", "memory_limit", "512.0 MiB")],
+)
+def test_by_default_the_statements_get_256_mb_for_each_worker(company, engine, setting, value):
+    company.engine = engine
+    company.simple("e", counts(3), counts(3))
+    held = f"case when current_setting('{setting}') = '{value}' then 7 else 1 end"
+    company.settings["metrics"]["sessions"]["value"] = held
+    company.audit()
+    assert company.impact("e").mean_control == 7
+
+
+def test_a_log_larger_than_memory(company):
     company.simple("e", counts(3), counts(3))
     company.settings["engine"] = {"memory_mb": 16}
     company.save()
     company.sql(
-        "insert into assignments select 'e', 10 + n % 1000,"
+        "insert into assignments select 'e', 10 + n % 400000,"
         " (array['control', 'treatment'])[1 + n % 2], '2026-03-02'"
-        " from generate_series(1, 1200000) as n; analyze assignments"
+        " from generate_series(1, 600000) as n; analyze assignments"
     )
-    with caplog.at_level("INFO", "ineq.sql"):
-        company.audit(save=False)
-    assert "% 2 = 1" in caplog.text
-    assert (company.impact("e").n_control, company.impact("e").n_treatment) == (503, 503)
+    company.audit(save=False)
+    assert (company.impact("e").n_control, company.impact("e").n_treatment) == (200003, 200003)
