@@ -9,11 +9,19 @@ class IneqError(Exception):
 
     exit_status = 1
 
+    def __str__(self) -> str:
+        return printable(super().__str__())
+
 
 class InputError(IneqError, ValueError):
     """The configuration, an argument or the shape of a source is wrong."""
 
     exit_status = 2
+
+
+def printable(text: str) -> str:
+    """Names come from the warehouse, and must not steer a terminal. Lines stay lines."""
+    return "".join(each if each.isprintable() or each == "\n" else " " for each in text)
 
 
 def suggestion(wrong: str, known: Iterable[str]) -> str:

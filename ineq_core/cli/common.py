@@ -12,7 +12,7 @@ import typer
 from rich.console import Console
 from rich.text import Text
 
-from ineq_core.errors import InputError
+from ineq_core.errors import InputError, printable
 
 if TYPE_CHECKING:
     from ineq_core.steps.workspace import Workspace
@@ -38,9 +38,7 @@ AsOfOption = Annotated[
 
 class _Plain(Console):
     def render_str(self, text: str, **options: Any) -> Text:  # type: ignore[override]
-        """Names come from the warehouse, and must not steer the terminal."""
-        lines = ("".join(c if c.isprintable() else " " for c in line) for line in text.split("\n"))
-        return super().render_str("\n".join(lines), **options)
+        return super().render_str(printable(text), **options)
 
 
 FromOption = Annotated[
