@@ -105,7 +105,10 @@ class Company:
     def save(self):
         """Writes the project file and, anew, every table that has rows."""
         engine = {"name": self.engine, "master": "local[2]"}
-        self.config.write_text(yaml.safe_dump({"engine": engine} | self.settings))
+        # Most tests put a unit's whole total on one day.
+        metrics = {n: {"daily": False} | each for n, each in self.settings["metrics"].items()}
+        settings = {"engine": engine} | self.settings | {"metrics": metrics}
+        self.config.write_text(yaml.safe_dump(settings))
         for name, rows in self.rows.items():
             table = self._table(rows)
             if self.engine == "postgres":

@@ -19,6 +19,13 @@ def keep_fresh(company, days=range(1, 21)):
     company.add("activity", unit_id=0, day=[day(number) for number in days], sessions=1.0)
 
 
+def load_daily(company, days):
+    """As `keep_fresh`, with enough rows that a day without them is a fault."""
+    company.settings["metrics"]["sessions"]["daily"] = True
+    for _ in range(101):
+        keep_fresh(company, days)
+
+
 def story(company, name, totals=None, **columns):
     """`totals` maps a day to where treatment stands from then on. By default it is WIDER."""
     if not company.rows["activity"]:

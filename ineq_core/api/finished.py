@@ -95,7 +95,7 @@ def conclude(totals: Totals, project: Project, notes: list[str], *, identified: 
     experiment = totals.designs[0].experiment
     checks = run_checks(totals, project, compare_to_rules)
     # The others could not fail here: they need dates, loads, declared variants or ids.
-    possible = ["sample_ratio", "invalid_values", "prior_balance"]
+    possible = ["sample_ratio", "invalid_values", "prior_balance", "concentration"]
     possible += ["undeclared_variants"] * experiment.weights_confirmed + ["crossovers"] * identified
     checks = checks[
         checks["check_name"].isin(possible) | checks["severity"].isin(WITHHOLDS_VERDICTS)

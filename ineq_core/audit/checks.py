@@ -18,6 +18,7 @@ from ineq_core.audit.strata import Design, describe
 from ineq_core.audit.totals import Totals
 from ineq_core.config import Project, Thresholds
 from ineq_core.errors import counted, listing
+from ineq_core.stats.volume import FEWEST_LOST
 
 # warning: shown beside the result. source: casts doubt, and is told to the fallback address.
 # blocking: no verdicts, and queued as data_quality. error: no verdicts, as the check itself failed.
@@ -57,7 +58,8 @@ def rules(thresholds: Thresholds) -> list[Rule]:
         Rule("id_match", "source", highest=id_match.TOLERATED),
         Rule("coverage", "warning"),
         Rule("coverage", "source", highest=TOLERATED),
-        Rule("freshness", "source"),
+        Rule("freshness", "warning"),
+        Rule("freshness", "source", highest=FEWEST_LOST - 1),
         Rule("units", "source"),
     ]
 

@@ -72,7 +72,7 @@ class Coverage:
         yield of_metrics(
             "freshness",
             {metric: source.stale for metric, source in sources.items()},
-            0,
+            volume.FEWEST_LOST - 1,
             "Run this date again once the day is loaded.",
             f"No metric lacks its usual rows for {window.last}.",
         )
@@ -81,12 +81,14 @@ class Coverage:
         """Metrics with one source share the work."""
         settings = self._metrics[metric]
         first = next(
-            name for name, other in self._metrics.items() if other.source == settings.source
+            name
+            for name, other in self._metrics.items()
+            if (other.source, other.daily) == (settings.source, settings.daily)
         )
         return self._judged(first, window, as_of)
 
     def _judge(self, metric: str, window: Window, as_of: date) -> "_Source":
-        return _Source(self._days[metric], window, as_of, daily=False)
+        return _Source(self._days[metric], window, as_of, self._metrics[metric].daily)
 
     def _unsettled(self, metric: str) -> Iterator[Fault]:
         if not (load := self._loads.get(metric)):
@@ -110,7 +112,7 @@ class _Source:
         self._dates, self.rows, self._usual = np.array(window.dates), rows[own], usual[own] * daily
         self._again = daily_rows(days, window, "loaded_again") > 0
         self.faults = list(self._faults())
-        self.stale = self._stale(regular or not daily)
+        self.stale = self._stale(daily and regular and window.last == as_of)
 
     def _faults(self) -> Iterator[Fault]:
         short = self._usual > 0

@@ -42,6 +42,7 @@ class Metric(Section):
     cap: float | None = Field(None, gt=0)
     cap_percentile: float | None = Field(None, ge=1, lt=100)
     negative_as_zero: bool = False
+    daily: bool = True
     window: WindowRule | None = None
     adjust: bool | None = None
     days: int | None = Field(None, ge=1, le=3660)

@@ -25,7 +25,7 @@ _OF_RUNS = """
 def read_past(
     connection: sa.Connection, experiments: list[Experiment], project: Project
 ) -> tuple[list[Past], list[int]]:
-    """Each experiment's past; and the positions of those whose last big look was never taken."""
+    """Each experiment's past; and the positions of those whose last big look is still owed."""
     runs = {
         "names": [each.name for each in experiments],
         "starts": [each.start for each in experiments],
@@ -34,7 +34,7 @@ def read_past(
     looks = defaultdict(list)
     for row in fetch(
         connection,
-        "select place - 1 as number, last_day, final, evidence,"
+        "select place - 1 as number, last_day, final, evidence, in_doubt,"
         " (settings_id, start_date) = (:settings_id, first) as comparable"
         f" from {_OF_RUNS.format('looks')} order by first_taken",
         settings_id=audit_settings(project)[0],
@@ -58,7 +58,7 @@ def read_past(
             for look in looks[number]
             if look["last_day"] == big != last and look["comparable"] and not look["final"]
         ]
-        if big and big < last and not taken:
+        if big and big < last and all(look["in_doubt"] for look in taken):
             missed.append(number)
         evidence: dict[str, float] = {}
         for look in (*finals, *taken):
@@ -83,6 +83,7 @@ def record_looks(connection: sa.Connection, results: Results, project: Project) 
             "last_day": str(each.window.last),
             "final": each.final,
             "start_date": str(each.start),
+            "in_doubt": number in results.doubts,
             "evidence": evidence.get(number, {}),
         }
         for number, design in enumerate(results.designs)
@@ -93,12 +94,13 @@ def record_looks(connection: sa.Connection, results: Results, project: Project) 
     }
     execute(
         connection,
-        "insert into looks (experiment, last_day, final, start_date, settings_id, evidence)"
-        " select experiment, last_day, final, start_date, :settings_id, evidence"
+        "insert into looks"
+        " (experiment, last_day, final, start_date, settings_id, evidence, in_doubt)"
+        " select experiment, last_day, final, start_date, :settings_id, evidence, in_doubt"
         " from jsonb_populate_recordset(cast(null as looks), :looks)"
         " on conflict (experiment, last_day, final) do update"
-        " set (start_date, settings_id, evidence)"
-        "   = (excluded.start_date, excluded.settings_id, excluded.evidence)",
+        " set (start_date, settings_id, evidence, in_doubt)"
+        "   = (excluded.start_date, excluded.settings_id, excluded.evidence, excluded.in_doubt)",
         looks=json.dumps(list(looks.values())),
         settings_id=settings_id,
     )

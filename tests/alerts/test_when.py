@@ -22,6 +22,7 @@ from tests.stories import (
     backfill_days,
     decide,
     keep_fresh,
+    load_daily,
     prepare,
     review,
     story,
@@ -144,8 +145,8 @@ def test_many_findings_make_one_message_and_a_new_metric_another(company, smtp):
     company.settings["metrics"] |= {f"copy_{n}": dict(metric) for n in range(6)}
     audit_days(company, 3)
     [mail] = smtp.mails
-    assert mail.text.count("more unequal") == 5
-    assert "Further findings, which the review lists: 2." in mail.text
+    assert mail.text.count("more unequal") == 1
+    assert "The same shows in 6 more metrics" in mail.text
 
     company.settings["epsilon"] = [0.2, 0.5]
     audit_days(company, 4)
@@ -153,7 +154,7 @@ def test_many_findings_make_one_message_and_a_new_metric_another(company, smtp):
 
     company.settings["metrics"]["visits"] = dict(metric)
     audit_days(company, 5)
-    assert [mail.text.count("more unequal") for mail in smtp.mails] == [5, 1]
+    assert [mail.text.count("more unequal") for mail in smtp.mails] == [1, 1]
     assert "visits" in smtp.mails[1]["Subject"]
 
 
@@ -248,7 +249,7 @@ def test_a_message_that_is_refused_for_good_is_unsent_at_once(company, smtp):
 
 
 def test_a_stale_source_is_one_notice_to_the_fallback_until_it_ends(company, smtp):
-    keep_fresh(company, [1, 2, 3, 7])
+    load_daily(company, [1, 2, 3, 7])
     for name in ("first", "second"):
         story(company, name, {1: SAME}, owner=f"{name}@example.com")
     audit_days(company, 3, 4, 5, 6)

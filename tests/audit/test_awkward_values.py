@@ -173,7 +173,7 @@ def test_empty_and_stale_sources(anywhere):
     anywhere.add("clicks", unit_id=range(300), day=day(13), clicks=counts(300, 3))
     anywhere.settings["metrics"] |= {
         "orders": metric("total", "orders"),
-        "clicks": metric("clicks", "clicks"),
+        "clicks": metric("clicks", "clicks", daily=True),
     }
     anywhere.audit()
 

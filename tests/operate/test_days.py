@@ -12,7 +12,7 @@ from ineq_core.errors import InputError
 from ineq_core.steps.schedule import day_to_audit, done_waiting
 from ineq_core.steps.start import require_ended
 from tests.company import day
-from tests.stories import keep_fresh, story
+from tests.stories import load_daily, story
 
 TOKYO = ZoneInfo("Asia/Tokyo")
 ZONES = st.sampled_from(["UTC", "Asia/Tokyo", "America/Santiago", "Pacific/Kiritimati"])
@@ -59,7 +59,7 @@ def test_today_is_refused_in_the_projects_zone(zone):
 
 
 def test_the_wait_is_bounded_and_only_for_a_day_that_matters(company):
-    keep_fresh(company, range(1, 10))
+    load_daily(company, range(1, 10))
     story(company, "wider")
     company.settings["schedule"] = {"delay_hours": 1, "wait_hours": 2}
     company.save()

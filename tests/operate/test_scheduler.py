@@ -81,6 +81,7 @@ def deployed(new_database, server_url, tmp_path_factory):
     for row in company.rows["assignments"]:  # so that day 1 counts in either zone
         row["assigned_at"] -= timedelta(1)
     gated_source(company)
+    company.settings["metrics"]["sessions"]["daily"] = True
     company.settings["timezone"] = ZONE.key
     company.settings["schedule"] = {
         "poll_minutes": 0.25,
