@@ -125,7 +125,7 @@ def flagged_with_bots(bots, size, shares=(1, 1), experiments=1000, units=4000, s
     return impacts["verdict"].isin(("increase", "decrease")).mean()
 
 
-def promises():
+def bad_data():
     nights, windows = healthy_nights(), journey_windows(journey.daily("trips"))
     row("in doubt", f"healthy nights {nights:.1%}", f"The Complete Journey {windows:.1%}")
     yield nights <= 0.02 and windows <= 0.05
