@@ -81,7 +81,7 @@ class Sample:
 
     @property
     def ratio(self) -> Floats:
-        return self.means[1] / self.means[0]
+        return np.where(self.means[0] > 0, self.means[1] / self.means[0], np.nan)
 
     def variance(self, ratio: Floats) -> Floats:
         """Of treatment's mean less `ratio` times control's, if that is the true ratio."""
