@@ -106,6 +106,25 @@ def test_a_night_computes_only_what_can_still_change(company, monkeypatch, caplo
     assert periods_read(19) == [str(day(2)), str(day(9))]
 
 
+def test_missing_days_are_no_rise_and_a_stored_index_outlasts_its_rows(company):
+    live(company, days=[n for n in range(1, 32) if n not in (24, 25, 26)])
+    company.settings["metrics"]["sessions"]["daily"] = True
+    company.settings["metrics"]["broken"] = {"source": "activity", "value": "1 / (sessions - 1)"}
+    company.save()
+    before = update(company)
+    weeks = before.query("grain == 'week' and metric == 'sessions'")
+    assert [bool(doubt) for doubt in weeks["doubt"]] == [False, False, False, True]
+    assert before.query("metric == 'broken'")["reason"].str.contains("SQL of broken failed").all()
+    with client_of(company) as app:
+        text = words(app.get("/site").text)
+    assert re.search(r"rose from \S+ in the week of 2 Mar 2026 to \S+ in the week of 16 Mar", text)
+    assert "Left out: the week of 23 Mar 2026. In doubt:" in text
+
+    company.sql("delete from activity where day < %s", day(12))
+    after = update(company, anew=True).query("grain == 'week' and metric == 'sessions'")
+    assert after["atkinson"].tolist() == weeks["atkinson"].tolist()
+
+
 @pytest.fixture
 def launched(company):
     live(company)
