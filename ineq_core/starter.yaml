@@ -4,6 +4,7 @@ metrics:
   sessions:
     source: activity    # unit_id, day, and what `value` needs
     value: sessions     # a column or an expression, summed for each unit over the experiment
+    direction: higher   # which is better: higher, or lower as for latency and crashes
   # revenue:
   #   source: select buyer as unit_id, paid_at as day, total from shop.orders
   #   value: total

@@ -1,5 +1,6 @@
 -- Each analysed unit's x and y: of its own total, of the calendar's (cx, cy) and of its history
 -- (hx, hy). x is NULL unless the total is positive and usable. y is x^(1-ε), or ln x at ε = 1.
+-- Where lower is better, ε is negative.
 {% from "macros.sql" import usable, fault, powered %}
 select
     totals.*
@@ -8,7 +9,7 @@ select
     {%- for total, x, y, why_not in pairs %},
     {% set column %}{{ each.metric.name }}_{{ total }}{% endset %}
     {{ usable(column, each.metric, cap) }} as {{ each.name }}_{{ x }},
-    {{ powered(usable(column, each.metric, cap), each.epsilon) }} as {{ each.name }}_{{ y }}
+    {{ powered(usable(column, each.metric, cap), each.aversion) }} as {{ each.name }}_{{ y }}
     {%- if why_not %},
     {{ fault(column, each.metric) }} as {{ each.name }}_{{ why_not }}
     {%- endif %}

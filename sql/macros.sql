@@ -3,9 +3,9 @@
 case when {{ total }} between {{ 1 / metric.ceiling }} and {{ metric.ceiling }} then {% if cap %}least({{ total }}, {{ cap }}){% else %}{{ total }}{% endif %} end
 {%- endmacro %}
 
-{# Why a total cannot be used, if so. NaN is above every number on all engines. #}
+{# The total if it is negative, and 1 if it is unusable. NaN is above every number on all engines. #}
 {% macro fault(total, metric) %}
-case when abs({{ total }}) > {{ metric.ceiling }} then 'unusable' when {{ total }} < {{ metric.floor }} then 'negative' end
+case when abs({{ total }}) > {{ metric.ceiling }} then 1 when {{ total }} < {{ metric.floor }} then {{ total }} end
 {%- endmacro %}
 
 {# The y of an x. #}
@@ -33,8 +33,10 @@ case when abs({{ total }}) > {{ metric.ceiling }} then 'unusable' when {{ total 
 {% endif %}{% endfor %}
 {% endmacro %}
 
-{# How many of a series' totals cannot be used. #}
-{% macro faults(name) %}
-    count({{ name }}_fault) as {{ name }}_faulty,
-    count(case when {{ name }}_fault = 'negative' then 1 end) as {{ name }}_negative
+{# How many of a series' totals cannot be used, how many of those are negative, and by how much. #}
+{% macro faults(name, prefix=none) %}
+{% set stem %}{{ name }}_{% if prefix %}{{ prefix }}{% endif %}{% endset %}
+    count({{ stem }}fault) as {{ stem }}faulty,
+    count(case when {{ stem }}fault < 0 then 1 end) as {{ stem }}negative,
+    sum(case when {{ stem }}fault < 0 then -{{ stem }}fault end) as {{ stem }}owed
 {%- endmacro %}

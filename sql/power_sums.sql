@@ -21,7 +21,7 @@ select
     sum({{ each.name }}_y / {{ each.name }}_x) as {{ each.name }}_yoverx
     {%- if calendar %},
 {{ power_sums(each.name, "c") }},
-    count({{ each.name }}_cfault) as {{ each.name }}_cfaulty,
+{{ faults(each.name, "c") }},
 {{ cross_sums(each.name, ["x", "y"], ["cx", "cy"]) }}
     {%- endif %}
     {%- if history %},

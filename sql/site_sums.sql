@@ -1,7 +1,7 @@
 -- The totals of everyone in `units`, and apart of the other ids, over each calendar window. A row of
 -- unit values serves every window that opens within its span, so each span is summed only once.
 -- Where each experiment has its own cap, only equal totals are summed together.
-{% from "macros.sql" import usable, fault, powered %}
+{% from "macros.sql" import usable, fault, faults, powered %}
 with totals as (
     select
         previous_day, day, site_units.unit_id is not null as listed
@@ -24,9 +24,9 @@ spans as (
         {{ each.name }}_x,
         {% else %}
         sum({{ each.name }}_x) as {{ each.name }}_x,
-        sum({{ powered(each.name ~ "_x", each.epsilon) }}) as {{ each.name }}_y,
+        sum({{ powered(each.name ~ "_x", each.aversion) }}) as {{ each.name }}_y,
         {% endif %}
-        count({{ each.name }}_fault) as {{ each.name }}_faulty
+{{ faults(each.name) | indent(4, first=true) }}
         {%- endfor %}
 
     from totals
@@ -41,12 +41,14 @@ select
     {% if each.metric.own_caps %}
     {% set x %}least({{ each.name }}_x, {{ each.metric.name }}_cap){% endset %}
     sum({{ each.name }}_active * {{ x }}) as {{ each.name }}_x,
-    sum({{ each.name }}_active * {{ powered(x, each.epsilon) }}) as {{ each.name }}_y,
+    sum({{ each.name }}_active * {{ powered(x, each.aversion) }}) as {{ each.name }}_y,
     {% else %}
     sum({{ each.name }}_x) as {{ each.name }}_x,
     sum({{ each.name }}_y) as {{ each.name }}_y,
     {% endif %}
-    sum({{ each.name }}_faulty) as {{ each.name }}_faulty
+    sum({{ each.name }}_faulty) as {{ each.name }}_faulty,
+    sum({{ each.name }}_negative) as {{ each.name }}_negative,
+    sum({{ each.name }}_owed) as {{ each.name }}_owed
     {%- endfor %}
 
 from spans

@@ -12,7 +12,8 @@ def transform(x, epsilon):
 
 def index_of_means(mean_x, mean_y, epsilon):
     equivalent = np.exp(mean_y) if epsilon == 1 else mean_y ** (1 / (1 - epsilon))
-    return 1 - equivalent / mean_x
+    # A negative epsilon stands for a metric where lower is better.
+    return 1 - equivalent / mean_x if epsilon > 0 else equivalent / mean_x - 1
 
 
 def atkinson(values, epsilon):

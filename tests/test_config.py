@@ -11,6 +11,7 @@ METRIC = "metrics: {m: {source: t, value: v}}\n"
     [
         ("", "metrics: this key is required"),
         (METRIC + "epsilons: 1", "epsilons: unknown key"),
+        ("metrics: {m: {source: t, value: v, agg: max}}", "m.agg: unknown key; .*, cap, cap_p"),
         (METRIC + "alerts: {password: hunter2}", "alerts.password: unknown key"),
         (METRIC + "epsilon: 0", "epsilon.0: Input should be greater than 0"),
         (METRIC + "epsilon: [0.2, -1]", "epsilon.1"),

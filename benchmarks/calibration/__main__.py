@@ -64,6 +64,21 @@ def proportional():
         yield all(each.lost <= 0.05 for rates in splits for each in rates)
 
 
+def lower_is_better():
+    """Here y grows faster than x, so heavy tails weigh more, and a group loses by a rise."""
+    splits = ["50/50", "95/5"]
+    row("ever queued, lower is better: without history / with", *splits)
+    for distribution, found in _each_distribution(lambda _: 500, splits=splits, epsilon=-0.2):
+        row(distribution, *(f"{a.queued:.1%} / {b.queued:.1%}" for a, b in found))
+        yield all(each.queued <= 0.05 for pair in found for each in pair)
+
+    row("coverage, lower is better", "strata", "delta", "site-wide")
+    for effect, layout in product(EFFECTS, LAYOUTS):
+        shares = coverage(effect, layout, traffic=1, epsilon=-0.2)
+        row(effect, layout, *(f"{share:.1%}" for share in shares))
+        yield all(0.93 <= share <= 0.97 for share in shares)
+
+
 def real_households():
     row("units for 80% power", "released", "ineq", "times fewer")
     for effect, guesses, runs, promised in (
@@ -105,7 +120,16 @@ def bootstrap():
         yield low <= ratios.min() and ratios.max() <= high
 
 
-PARTS = [no_effect, proportional, effects, real_households, late_entry, bootstrap, ledger]
+PARTS = [
+    no_effect,
+    proportional,
+    lower_is_better,
+    effects,
+    real_households,
+    late_entry,
+    bootstrap,
+    ledger,
+]
 known = {part.__name__: part for part in PARTS}
 if unknown := [name for name in sys.argv[1:] if name not in known]:
     sys.exit(f"There is no part '{unknown[0]}'. Choose from: {', '.join(known)}.")

@@ -28,13 +28,17 @@ def stratum(treated_share, segment=ALL, since=None):
     return Stratum(segment, since, (1 - treated_share, treated_share))
 
 
+def project_of(metrics, epsilon):
+    """With a negative epsilon, lower is better in all of them."""
+    metric = {"source": "t", "value": "x", "direction": "lower" if epsilon < 0 else "higher"}
+    return parse_project({"metrics": dict.fromkeys(metrics, metric), "epsilon": abs(epsilon)})
+
+
 def audit(sums, site, strata, epsilon, day=DAYS, traffic=1.0):
     """`sums` is experiment × power sum × metric × stratum × arm; `site` lacks the last two."""
     experiments, _, metrics, *_ = sums.shape
     names = [f"m{number}" for number in range(metrics)]
-    project = parse_project(
-        {"metrics": {name: {"source": "t", "value": name} for name in names}, "epsilon": epsilon}
-    )
+    project, epsilon = project_of(names, epsilon), abs(epsilon)
     as_of = START + timedelta(day - 1)
     experiment = Experiment(
         name="simulated",

@@ -7,11 +7,10 @@ from itertools import product
 import numpy as np
 import pandas as pd
 
-from benchmarks.calibration.audit import START, judged, terms
+from benchmarks.calibration.audit import START, judged, project_of, terms
 from ineq_core.audit.experiment import Experiment
 from ineq_core.audit.strata import Design
 from ineq_core.audit.totals import GROUP_NAMES, HISTORY_NAMES, OWN_HISTORY, Totals
-from ineq_core.config import parse_project
 from ineq_core.stats.sums import SUM_NAMES
 
 _PAIRS = list(product("xy", "xy"))
@@ -34,9 +33,7 @@ def audit_described(sums, site, strata, epsilon, day, end, groups=None, names=()
     `groups` has GROUP_NAMES in place of TERMS, and a last axis of `names`: (attribute, group).
     """
     metrics = [f"m{number}" for number in range(sums.shape[2])]
-    project = parse_project(
-        {"metrics": {name: {"source": "t", "value": name} for name in metrics}, "epsilon": epsilon}
-    )
+    project, epsilon = project_of(metrics, epsilon), abs(epsilon)
     as_of, end = (START + timedelta(number - 1) for number in (day, end))
     experiment = Experiment(
         name="simulated", as_of=as_of, start=START, end=end, variants=["control", "treatment"]

@@ -1,5 +1,7 @@
 """Experiments with a real effect: how often it is found, and how often the intervals hold it."""
 
+from functools import partial
+
 import numpy as np
 from scipy import stats
 
@@ -30,10 +32,10 @@ LAYOUTS = {
 }
 
 
-def _sums(random, distribution, experiments, size):
+def _sums(random, distribution, experiments, size, epsilon=EPSILON):
     return np.array(
         [
-            terms(distribution.rvs(size, random_state=random).astype(float), EPSILON).sum(axis=1)
+            terms(distribution.rvs(size, random_state=random).astype(float), epsilon).sum(axis=1)
             for _ in range(experiments)
         ]
     )
@@ -57,34 +59,37 @@ def power(experiments=2000, units=10_000, seed=0):
     )
 
 
-def _true_means(distribution):
+def _true_means(distribution, epsilon):
     def powered(x):
-        return x ** (1 - EPSILON)
+        return x ** (1 - epsilon)
 
     limit = {"maxcount": 10**5, "chunksize": 1000} if hasattr(distribution, "pmf") else {}
     return np.array([distribution.mean(), distribution.expect(powered, **limit)])
 
 
-def coverage(effect, layout, traffic, experiments=2000, units=10_000, seed=0):
+def coverage(effect, layout, traffic, experiments=2000, units=10_000, seed=0, epsilon=EPSILON):
     """The shares of 95% intervals that hold the true delta, and the true site-wide delta."""
     random = np.random.default_rng(seed)
     segments, (bystanders, _) = LAYOUTS[layout], EFFECTS[effect](2)
     sums = np.empty((experiments, 7, 1, len(segments), 2))
-    rest, truth = _sums(random, bystanders, experiments, units), np.zeros((2, 2))
+    draw = partial(_sums, random, experiments=experiments, epsilon=epsilon)
+    rest, truth = draw(bystanders, size=units), np.zeros((2, 2))
     for number, (share, treated, mean) in enumerate(segments.values()):
         arms = EFFECTS[effect](mean)
         for arm, size in enumerate([share * (1 - treated), share * treated]):
-            sums[:, :, 0, number, arm] = _sums(random, arms[arm], experiments, round(size * units))
-            truth[arm] += share * _true_means(arms[arm])
-        rest += _sums(random, arms[0], experiments, round(share * units * (1 / traffic - 1)))
+            sums[:, :, 0, number, arm] = draw(arms[arm], size=round(size * units))
+            truth[arm] += share * _true_means(arms[arm], epsilon)
+        rest += draw(arms[0], size=round(share * units * (1 / traffic - 1)))
     strata = [stratum(treated, name) for name, (_, treated, _) in segments.items()]
     site = sums.sum(axis=(3, 4)) + rest[..., None]
-    impacts = audit(sums, site, strata, EPSILON, traffic=traffic).impacts.query("segment == @ALL")
+    impacts = audit(sums, site, strata, epsilon, traffic=traffic).impacts.query("segment == @ALL")
 
     def covered(prefix, means):
-        control, treatment = 1 - means[:, 1] ** (1 / (1 - EPSILON)) / means[:, 0]
+        control, treatment = np.sign(epsilon) * (
+            1 - means[:, 1] ** (1 / (1 - epsilon)) / means[:, 0]
+        )
         low, high = impacts[f"{prefix}ci_low"], impacts[f"{prefix}ci_high"]
         return ((low <= treatment - control) & (treatment - control <= high)).mean()
 
-    whole_site = (truth / traffic + _true_means(bystanders)) / (1 / traffic + 1)
+    whole_site = (truth / traffic + _true_means(bystanders, epsilon)) / (1 / traffic + 1)
     return covered("", truth), covered("sitewide_", whole_site)

@@ -84,7 +84,7 @@ def papers_p_value(sums, epsilon):
     return two_sided_p(index[..., 1] - index[..., 0], np.sqrt(variance.sum(axis=-1)))
 
 
-def _population(random, distribution, units, kept, looks):
+def _population(random, distribution, units, kept, looks, epsilon):
     """For each look and split: the sums by arm, those by group, and the site's.
 
     The treatment keeps the share `kept` of everyone's activity.
@@ -106,11 +106,11 @@ def _population(random, distribution, units, kept, looks):
     totals = np.zeros_like(appetite)
     for day, days in zip(looks, np.diff([0, *looks]), strict=True):
         totals += draw_total(random, appetite, days)
-        without = with_it = terms_with_history(totals, history, EPSILON)
+        without = with_it = terms_with_history(totals, history, epsilon)
         if kept < 1:
             counts = distribution == "counts"
             left = random.binomial(totals.astype(int), kept) if counts else totals * kept
-            with_it = terms_with_history(left.astype(float), history, EPSILON)
+            with_it = terms_with_history(left.astype(float), history, epsilon)
         phases = [(phase == number) & (enrols_on <= day) for number in (0, 1)]
         arms = np.stack([_by_arm(without, with_it, treated, each) for each in phases], -2)
         some = without[GROUP_TERMS]
@@ -137,28 +137,35 @@ def _by_arm(without, with_it, treated, chosen):
 
 
 def false_alarms(
-    distribution, experiments=1000, units=10_000, kept=1.0, splits=SPLITS, looks=LOOKS, seed=0
+    distribution,
+    experiments=1000,
+    units=10_000,
+    kept=1.0,
+    splits=SPLITS,
+    looks=LOOKS,
+    seed=0,
+    epsilon=EPSILON,
 ):
     """The `Rates` of each split, without history and with it."""
     random = np.random.default_rng([seed, list(DISTRIBUTIONS).index(distribution)])
     simulated = defaultdict(list)
     for _ in range(experiments // SPLITS_OF_A_POPULATION):
-        for look, found in _population(random, distribution, units, kept, looks):
+        for look, found in _population(random, distribution, units, kept, looks, epsilon):
             simulated[look].append(found)
     rates = {}
     for split in splits:
         parts = {day: zip(*simulated.pop((split, day)), strict=True) for day in looks}
         sums = {day: list(map(np.concatenate, each)) for day, each in parts.items()}
-        rates[split] = [_rates(sums, SPLITS[split], adjust) for adjust in (False, True)]
+        rates[split] = [_rates(sums, SPLITS[split], adjust, epsilon) for adjust in (False, True)]
     return rates
 
 
-def _rates(looks, shares, adjust):
+def _rates(looks, shares, adjust, epsilon):
     since = [None, START + timedelta(RAMP_DAY - 1)]
     strata = [stratum(share, since=since[n]) for n, share in enumerate(shares)]
     queued, lost, released, papers = set(), set(), set(), set()
     for day, (sums, groups, site) in looks.items():
-        results = audit_described(sums, site, strata, EPSILON, day, DAYS, groups, GROUPS, adjust)
+        results = audit_described(sums, site, strata, epsilon, day, DAYS, groups, GROUPS, adjust)
         found = findings(results)
         queued |= set(found["experiment_no"])
         lost |= set(found.loc[found["kind"].eq("group_loss"), "experiment_no"])
@@ -166,7 +173,7 @@ def _rates(looks, shares, adjust):
             released |= set(released_flags(results.impacts, day, day == DAYS)["experiment_no"])
             uneven = results.checks.query("check_name == 'sample_ratio' and p_value < 0.001")
             released |= set(uneven["experiment_no"])
-            papers |= set(np.flatnonzero((papers_p_value(sums, EPSILON) < 0.05).any(axis=1)))
+            papers |= set(np.flatnonzero((papers_p_value(sums, epsilon) < 0.05).any(axis=1)))
     audited = results.groups["verdict"].ne("not_audited").mean()
     others = [] if adjust else [len(each) / len(sums) for each in (released, papers)]
     return Rates(len(queued) / len(sums), len(lost) / len(sums), audited, *others)

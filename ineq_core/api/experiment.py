@@ -14,10 +14,10 @@ from ineq_core.api.facts import Missing, read_facts
 from ineq_core.api.finished import as_label, conclude, declare
 from ineq_core.api.inputs import Data, Settings, open_table, several, title
 from ineq_core.api.result import Result
-from ineq_core.audit.experiment import Experiment
+from ineq_core.audit.experiment import Experiment, declared_name
 from ineq_core.audit.totals import Totals
 from ineq_core.config import parse_project
-from ineq_core.errors import InputError, counted
+from ineq_core.errors import InputError, counted, suggestion
 from ineq_core.reading import cells
 from ineq_core.reading.formats import FileOptions
 from ineq_core.reading.table import Column, Mask, Table
@@ -37,13 +37,14 @@ def compare(
     cluster: str | None = None,
     attribute: str | Iterable[str] = (),
     before: Mapping[str, str] | None = None,
+    direction: Mapping[str, str] | None = None,
     epsilon: float | Iterable[float] = 0.2,
     weights: Mapping[Any, float] | None = None,
     rest: Data | None = None,
     traffic: float = 1.0,
     cap: float | None = None,
     cap_percentile: float | None = None,
-    negative_as_zero: bool = False,
+    negative_as_zero: bool | None = None,
     missing: Missing | None = None,
     thresholds: Settings | None = None,
     file_options: FileOptions | None = None,
@@ -60,13 +61,15 @@ def compare(
         attribute: Columns whose groups are tested for a loss. Numbers are cut into bands.
         before: For a metric, the column with each unit's total from before the experiment, such
             as `{"sessions": "sessions_before"}`. It narrows that metric's intervals.
+        direction: For a metric, whether `higher` or `lower` is better: `{"latency": "lower"}`.
         epsilon: The aversion to inequality. Several give a result each.
         weights: The intended split, on any scale. The sample ratio is tested only with it.
         rest: The site's other units, with the same metric columns, for the site-wide impact.
         traffic: The share of the targeted units that was enrolled.
         cap: Caps each unit's total at this value.
         cap_percentile: Caps it at this percentile of the non-zero totals.
-        negative_as_zero: Counts a negative total as 0. Otherwise its metric is not audited.
+        negative_as_zero: Whether a negative total counts as 0, or leaves its metric unaudited.
+            By default a few count as 0.
         missing: `zero` counts an empty metric cell as 0, and `drop` leaves its unit out. It is
             needed where a column has many empty cells and no 0.
         thresholds: As in the project file, such as `{"alpha": 0.01}`.
@@ -91,11 +94,13 @@ def compare(
     # The warehouse knows them by number, since a column's own name may be one that it reserves.
     columns = {column.name: column for column in map(table.column, attributes)}.values()
     described = {f"attribute_{n}": column for n, column in enumerate(columns)}
+    directions = _directions(direction, titles)
     treatment = {"cap": cap, "cap_percentile": cap_percentile, "negative_as_zero": negative_as_zero}
     project = parse_project(
         {
             "metrics": {
                 name: {"source": "activity", "value": f"value_{n}", **treatment}
+                | {"direction": directions.get(name)}
                 for n, name in enumerate(titles)
             },
             "epsilon": np.ravel(
@@ -144,6 +149,19 @@ def compare(
         totals = _with_titles(totals, described, has_site=rest is not None)
     notes = [note for each in tables for note in each.notes]
     return conclude(totals, project, notes, identified=bool(unit))
+
+
+def _directions(given: Mapping[str, str] | None, titles: list[str]) -> dict[str, str]:
+    if not isinstance(given := {} if given is None else given, Mapping):
+        raise InputError('direction= pairs each metric with higher or lower: {"latency": "lower"}.')
+    metrics = {name: declared_name(str(name), titles) for name in given}
+    for name, metric in metrics.items():
+        if metric is None:
+            raise InputError(
+                f"A direction is given for '{name}', which is not among the metrics. "
+                + suggestion(str(name), titles)
+            )
+    return {str(metrics[name]): way for name, way in given.items()}
 
 
 def _unit_ids(tables: list[Table], unit: str | None) -> list[pa.ChunkedArray]:

@@ -135,7 +135,8 @@ def calibrations(
                 draw = partial(Trials.of_blocks, deal_blocks(buckets.sums[series][0], *sizes, seed))
             else:
                 draw = partial(Trials.of, dealt[series])
-            numbers = _measure(everyone, draw, repeats, series.epsilon, plan, project, tests)
+            aversion = project.metrics[series.metric].aversion(series.epsilon)
+            numbers = _measure(everyone, draw, repeats, aversion, plan, project, tests)
         else:
             numbers = {"reason": buckets.faults[series.metric]}
         rows.append(
@@ -189,9 +190,10 @@ def _measure(
             numbers |= {f"{test}false_alarm_{name}": value for name, value in found.items()}
         to_flag = alpha * (1 - budget.CHECKS_SHARE) * budget.FINAL_SHARE / tests
         delta = trials.detectable(to_flag, plan.scale, thresholds.min_delta)
+        kept = float(atkinson.over_mean(index, epsilon))
         numbers |= {
             "detectable_delta": delta,
-            "detectable_worth": delta / (1 - index) if index < 1 else None,
+            "detectable_worth": delta / kept if kept > 0 else None,
             "detectable_delta_single_test": trials.detectable(alpha, plan.scale),
         }
         if plan.size > plan.population:

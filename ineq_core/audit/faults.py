@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from ineq_core.audit.refunds import DEFAULT_RULE
 from ineq_core.audit.totals import Totals
 from ineq_core.errors import counted
 
@@ -33,5 +34,5 @@ def describe_fault(metric: str, error: object, negative: float, invalid: float) 
         )
     return (
         f"The total of {metric} is negative for {counted(negative, 'unit')}. "
-        "To count those as 0, set the metric's negative_as_zero."
+        f"To count those as 0, set the metric's negative_as_zero. {DEFAULT_RULE}"
     )

@@ -20,7 +20,7 @@ from ineq_core.audit.totals import (
 )
 from ineq_core.config import Project, Series
 from ineq_core.errors import counted, listing
-from ineq_core.stats import contrast, level
+from ineq_core.stats import atkinson, contrast, level
 from ineq_core.stats.sums import CROSS_NAMES, CrossSums, Floats, PowerSums
 
 _SERIES = ["experiment_no", "metric", "epsilon"]
@@ -70,11 +70,13 @@ def _estimate(
     )
     rows["traffic"] = np.array([each.experiment.traffic for each in designs])[rows["experiment_no"]]
     rows = _with_rules(rows, totals, project, days)
+    rows["direction"] = rows["metric"].map(project.directions).astype(object)
+    rows["aversion"] = rows["epsilon"].mask(rows["direction"].eq("lower"), -rows["epsilon"])
     usable = strata[strata["usable"]]
     figures = plain = _figures(rows, usable, totals)
     if adjusted is not None:
         figures = _figures(rows, usable, replace(totals, sums=adjusted))
-    figures = _with_history(figures, plain)
+    figures = _with_history(figures, plain, rows[["aversion"]].to_numpy(float))
     rows = obstacles(rows, figures, totals, project.thresholds, days)
     return by_students_t(rows, totals).set_index("comparison")
 
@@ -85,10 +87,12 @@ def _with_rules(
     """Adds the rule that each row counted by, and a note where that is not the plain one."""
     settings = [project.window_of(metric) for metric in rows["metric"]]
     rules, notes = [], []
-    for number, setting, note in zip(rows["experiment_no"], settings, rows["note"], strict=True):
+    known = rows[["experiment_no", "note", "zeroed"]].itertuples(index=False)
+    for setting, (number, note, zeroed) in zip(settings, known, strict=True):
         rules.append(rule := totals.designs[number].rule(setting))
         parts = [
             note,
+            zeroed > 0 and f"A negative total counts as 0, for {counted(zeroed, 'unit')}.",
             days and f"A unit counts for its first {counted(days, 'day')}, once it has had them.",
             rule != setting and "Counted over the calendar window: the arms entered differently.",
         ]
@@ -161,7 +165,7 @@ def _figures(rows: pd.DataFrame, usable: pd.DataFrame, totals: Totals) -> Figure
     )
     cross = CrossSums.from_columns(paired, [f"{name}_c" for name in CROSS_NAMES])
     some = rows.iloc[estimable]
-    epsilon, arms = some["epsilon"].to_numpy(float), (strata.control, strata.treatment)
+    epsilon, arms = some["aversion"].to_numpy(float), (strata.control, strata.treatment)
     sizes = {
         "fewest_active": np.minimum(*(strata.total(arm.active) for arm in arms)),
         "zeros": np.add(*(strata.total(arm.n - arm.active) for arm in arms)),
@@ -170,16 +174,17 @@ def _figures(rows: pd.DataFrame, usable: pd.DataFrame, totals: Totals) -> Figure
         means = _means(strata)
         index = _index(strata, epsilon, means) | _net(strata, epsilon)
         index |= _level(strata, epsilon, paired)
-        sitewide = _sitewide(contrast.rollout(strata, epsilon, _site(some, calendar, cross)))
+        rollout = contrast.rollout(strata, epsilon, _site(some, calendar, cross))
+        sitewide = _sitewide(rollout, epsilon)
     tables = (pd.DataFrame(each, estimable) for each in (sizes, means, index, sitewide))
     return Figures(*(table.reindex(rows.index) for table in tables))
 
 
-def _with_history(adjusted: Figures, plain: Figures) -> Figures:
+def _with_history(adjusted: Figures, plain: Figures, epsilon: Floats) -> Figures:
     """The adjusted figures, unless they are impossible, as they can be with few active units."""
-    indices = adjusted.within[["atkinson_control", "atkinson_treatment"]]
+    indices = adjusted.within[["atkinson_control", "atkinson_treatment"]].to_numpy(float)
     means = adjusted.means[["mean_control", "mean_treatment"]]
-    possible = (indices.ge(0) & indices.le(1)).all(axis=1) & means.gt(0).all(axis=1)
+    possible = means.gt(0).all(axis=1) & atkinson.is_possible(indices, epsilon).all(axis=1)
     figures = Figures(*(a.where(possible, b, axis=0) for a, b in zip(adjusted, plain, strict=True)))
     within, before = figures.within, plain.within
     # The shares of active units are not adjusted, so each part of delta takes its own share.
@@ -217,16 +222,17 @@ def _index(strata: contrast.Strata, epsilon: Floats, means: dict[str, Floats]) -
     from_activity = contrast.delta_from_activity(
         index, means["active_share_control"], means["active_share_treatment"], epsilon
     )
+    control, treatment = (atkinson.over_mean(arm, epsilon) for arm in index[:2])
     return {
         "atkinson_control": index.control,
         "atkinson_treatment": index.treatment,
         "variance_control": index.variance_control,
         "variance_treatment": index.variance_treatment,
-        "equivalent_control": means["mean_control"] * (1 - index.control),
-        "equivalent_treatment": means["mean_treatment"] * (1 - index.treatment),
+        "equivalent_control": means["mean_control"] * control,
+        "equivalent_treatment": means["mean_treatment"] * treatment,
         "delta_from_activity": from_activity,
         "delta_among_active": index.delta - from_activity,
-        **_inference(index, ""),
+        **_inference(index, epsilon, ""),
     }
 
 
@@ -267,20 +273,20 @@ def _site(rows: pd.DataFrame, calendar: contrast.Strata, cross: CrossSums) -> co
     )
 
 
-def _sitewide(index: contrast.Estimate) -> dict[str, Floats]:
+def _sitewide(index: contrast.Estimate, epsilon: Floats) -> dict[str, Floats]:
     return {
         "sitewide_atkinson_control": index.control,
         "sitewide_atkinson_treatment": index.treatment,
-        **_inference(index, "sitewide_"),
+        **_inference(index, epsilon, "sitewide_"),
     }
 
 
-def _inference(index: contrast.Estimate, prefix: str) -> dict[str, Floats]:
+def _inference(index: contrast.Estimate, epsilon: Floats, prefix: str) -> dict[str, Floats]:
     return {
         f"{prefix}delta": index.delta,
         f"{prefix}std_error": index.std_error,
         f"{prefix}ci_low": index.interval[0],
         f"{prefix}ci_high": index.interval[1],
         f"{prefix}p_value": index.p_value,
-        f"{prefix}worth": -index.delta / (1 - index.control),
+        f"{prefix}worth": -index.delta / atkinson.over_mean(index.control, epsilon),
     }

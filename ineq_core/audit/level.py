@@ -9,7 +9,7 @@ _BEYOND = 0.05
 
 def gain(impacts: pd.DataFrame, change: pd.Series) -> pd.Series:
     """A change in each row's metric, signed so that more is better."""
-    return change
+    return change.mask(impacts["direction"].eq("lower"), -change)
 
 
 def with_level(impacts: pd.DataFrame) -> pd.DataFrame:

@@ -19,15 +19,14 @@ from ineq_core.config import Project, Thresholds
 from ineq_core.errors import listing
 from ineq_core.stats.clusters import MIN_CLUSTERS
 from ineq_core.stats.losses import MeanSums, Sample, compare, split_p_value
-from ineq_core.stats.sums import Floats
 
 FIGURES = ["lift", "ci_low", "ci_high", "rest_lift"]
 GROUP_COLUMNS = [
     *("variant", "metric", "attribute", "group_name", *FIGURES, "p_adjusted", "verdict", "reason"),
     *("n_control", "n_treatment", "share", "p_value", "detectable_loss", "window_rule"),
 ]
-GROUP_DECIDED = ["subject", "doubt", "position"]
-"""Stored too: a row's finding, its cause of doubt, and its rank in the audit, from 0."""
+GROUP_DECIDED = ["subject", "doubt", "position", "direction"]
+"""Stored too: a row's finding, cause of doubt, rank in the audit from 0, and metric's direction."""
 POWER = 0.8
 
 _ATTRIBUTE = ["experiment_no", "metric", "attribute"]
@@ -54,7 +53,8 @@ def estimate_losses(totals: Totals, project: Project) -> pd.DataFrame:
     settings = {metric: project.window_of(metric) for metric in project.metrics}
     keys = zip(rows["experiment_no"].tolist(), rows["metric"].tolist(), strict=True)
     rules = [totals.designs[number].rule(settings[metric]) for number, metric in keys]
-    return rows.assign(window_rule=rules).astype({"n_control": "Int64", "n_treatment": "Int64"})
+    rows = rows.assign(window_rule=rules, direction=rows["metric"].map(project.directions))
+    return rows.astype({"n_control": "Int64", "n_treatment": "Int64"})
 
 
 def _unread(totals: Totals, project: Project) -> pd.DataFrame:
@@ -83,7 +83,7 @@ def _estimate(totals: Totals, project: Project, treatments: pd.DataFrame) -> pd.
     clusters = GroupClusters(rows, totals)
     own, rest = clusters.with_spreads(*_cells(rows, sums, totals))
     found = compare(*(_sample(len(rows), cells) for cells in (own, rest)))
-    worse = _worse(rows["metric"], project)
+    worse = np.where(rows["metric"].map(project.directions).eq("lower"), 1.0, -1.0)
     rows = rows.assign(
         **{name: getattr(found, name) for name in (*FIGURES, "gap_error")},
         p_value=ndtr(-np.minimum(worse * found.z_own, worse * found.z_gap)),
@@ -91,11 +91,6 @@ def _estimate(totals: Totals, project: Project, treatments: pd.DataFrame) -> pd.
     )
     rows = clusters.by_students_t(rows.join(_sizes(own, rest)))
     return _with_obstacles(rows, totals, project.thresholds)
-
-
-def _worse(metrics: pd.Series, project: Project) -> Floats:
-    """The sign of a change for the worse."""
-    return np.full(len(metrics), -1.0)
 
 
 def _cells(

@@ -22,6 +22,7 @@ class Rows(list[dict[str, Any]]):
 """A row of a table, with None for what does not exist."""
 Scope = Literal["within", "sitewide"]
 WindowRule = Literal["exposure", "calendar"]
+Direction = Literal["higher", "lower"]
 
 KINDS = ("data_quality", "increase", "group_loss", "disparity", "decrease")
 """Why an experiment is queued, the gravest first."""
@@ -51,7 +52,8 @@ class Flat:
 
     @classmethod
     def of(cls, row: Row) -> Self:
-        return cls(**{each.name: row[each.name] for each in fields(cls)})
+        """Only a field with a default may be missing, as it is from older evidence."""
+        return cls(**{each.name: row[each.name] for each in fields(cls) if each.name in row})
 
 
 @dataclass(frozen=True)
@@ -131,12 +133,15 @@ class Impact:
     """It follows the mean in a way that can hide no harm, and so is not mailed."""
     doubt: str | None
     """Why its data may not be whole. See `audit.doubt`."""
+    direction: Direction | None
+    """Which way is better. With none declared, `higher` is assumed."""
 
     @classmethod
     def of(cls, row: Row) -> Self:
         plain = "segment", "variant", "metric", "epsilon", "window_rule", "share_moved", "doubt"
         return cls(
             **{name: row[name] for name in (*plain, "leading_scope", "users_lost", "driver")},
+            direction=row.get("direction"),
             units=_arms(row, "n"),
             mean=_arms(row, "mean"),
             lift=Estimate(row["lift"], row["lift_ci_low"], row["lift_ci_high"]),
@@ -152,6 +157,10 @@ class Impact:
 
     def effect(self, scope: Scope) -> Effect:
         return self.sitewide if scope == "sitewide" else self.within
+
+    @property
+    def lower_is_better(self) -> bool:
+        return self.direction == "lower"
 
     @property
     def lead(self) -> Effect:
@@ -237,6 +246,7 @@ class GroupLift(Flat):
     subject: str
     """Its finding's: the group, or for a band the attribute."""
     doubt: str | None
+    direction: Direction | None = None
 
     @property
     def lost(self) -> bool:

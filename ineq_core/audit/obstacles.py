@@ -12,6 +12,7 @@ from ineq_core.audit.faults import has_no_rows, metric_faults
 from ineq_core.audit.totals import Totals
 from ineq_core.config import Thresholds
 from ineq_core.errors import counted
+from ineq_core.stats.atkinson import is_possible
 
 
 class Figures(NamedTuple):
@@ -83,7 +84,7 @@ def _within(
         "Check that `assignments` logs both.",
     )
     reasons.add(
-        (rows["epsilon"] >= 1) & (rows["zeros"] > 0),
+        (rows["aversion"] >= 1) & (rows["zeros"] > 0),
         lambda some: [
             f"The total is zero for {counted(zeros, 'unit')}, and epsilon of 1 or more needs "
             "positive values. Use an epsilon below 1."
@@ -129,10 +130,11 @@ def _sitewide(rows: pd.DataFrame, figures: pd.DataFrame, totals: Totals) -> pd.S
         figures,
     )
     reasons.add(
-        (rows["epsilon"] >= 1) & (rows["site_active"] < rows["site_n"]),
+        (rows["aversion"] >= 1) & (rows["site_active"] < rows["site_n"]),
         "The site has totals of zero, and epsilon of 1 or more needs positive values.",
         figures,
     )
+    treated = rows["sitewide_atkinson_treatment"].to_numpy(float)
     # Enrolment is random, so the targeted units may seem a little more than the site holds.
     most_enrolled = rows["site_n"] * rows["traffic"]
     reasons.add(
@@ -141,8 +143,8 @@ def _sitewide(rows: pd.DataFrame, figures: pd.DataFrame, totals: Totals) -> pd.S
         figures,
     )
     reasons.add(
-        rows["delta"].notna() & ~rows["sitewide_atkinson_treatment"].between(0, 1),
-        "Carried over to the site, the effect gives an index outside 0 to 1. Check traffic and "
+        rows["delta"].notna() & ~is_possible(treated, rows["aversion"].to_numpy(float)),
+        "Carried over to the site, the effect gives an impossible index. Check traffic and "
         "`units`; if they are right, the experiment has too few units for this figure.",
         figures,
     )

@@ -25,7 +25,7 @@ ID_NAMES = [
     "active_ids",
     "unlisted_active_ids",
 ]
-SITE_NAMES = ["n", "active", "x", "y", "faulty"]
+SITE_NAMES = ["n", "active", "x", "y", "faulty", "negative", "owed"]
 
 _KEY: dict[str, type] = {"experiment_no": int, "metric": str, "epsilon": float}
 SUMS = (
@@ -53,7 +53,7 @@ GROUP_BLOCKS = (
 )
 SERIES = (
     _KEY
-    | dict.fromkeys(["negative", "invalid", "cap", "listed", "repeated"], float)
+    | dict.fromkeys(["negative", "zeroed", "invalid", "cap", "listed", "repeated"], float)
     | dict.fromkeys(ID_NAMES, float)
     | {f"site_{name}": float for name in SITE_NAMES}
     | {"error": object, "group_error": object}
@@ -92,7 +92,7 @@ class Totals:
     series: pd.DataFrame
     """experiment_no, metric, epsilon, and:
 
-    - negative, invalid: the analysed units with such a total
+    - negative, invalid: the analysed units with such a total; zeroed: negative, but counted as 0
     - error: why the metric's SQL failed; cap: the cap that was applied
     - group_error: why the attributes could not be read
     - site_n, site_active, site_x, site_y, site_faulty: over `units` and the analysed units
@@ -152,7 +152,7 @@ class Totals:
         if site is not None:
             totals = site.set_index(list(_KEY)).add_prefix("site_")
             series = series.join(totals.assign(listed=totals["site_n"]), on=list(_KEY))
-        usable = dict.fromkeys(["negative", "invalid", "repeated", "site_faulty"], 0.0)
+        usable = dict.fromkeys(["negative", "zeroed", "invalid", "repeated", "site_faulty"], 0.0)
         series = series.reindex(columns=list(SERIES), fill_value=np.nan).assign(**usable)
         units = sums.drop_duplicates(ARM)[ARM].assign(n=sums["calendar_n"], moved=0).astype(int)
         return cls(designs, units, sums, series)

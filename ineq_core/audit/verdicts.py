@@ -27,7 +27,7 @@ IMPACT_COLUMNS = """
     delta_among_active active_share_control active_share_treatment equivalent_control
     equivalent_treatment lift lift_ci_low lift_ci_high lift_p_value share_moved cap alpha
     window_rule variance_ratio
-    delta_from_level follows_mean net_lift net_lift_ci_low net_lift_ci_high gate
+    delta_from_level follows_mean net_lift net_lift_ci_low net_lift_ci_high gate direction
 """.split()  # noqa: SIM905
 """Those of the view that judging hands on. Any other column was only a means to them."""
 DECIDED = [
@@ -193,7 +193,7 @@ def decide(impacts: pd.DataFrame, primary: pd.Series) -> pd.DataFrame:
     ranked = impacts.loc[order.sort_values(list(order)).index]
     return impacts.assign(
         leading_scope=np.where(order["sitewide"], "sitewide", "within"),
-        # A decrease is good news only if the equally distributed equivalent did not fall.
+        # A decrease is good news only if the equally distributed equivalent got no worse.
         users_lost=gain(impacts, impacts["net_lift"]) < 0,
         driver=np.select(
             [impacts["delta_from_activity"].abs() > among.abs(), among > 0, among <= 0],

@@ -57,6 +57,10 @@ def compare(
             metavar="METRIC=COL", help="A metric's total before the experiment. May repeat."
         ),
     ] = [],  # noqa: B006
+    direction: Annotated[
+        list[str],
+        typer.Option(metavar="METRIC=lower", help="Whether higher or lower is better. May repeat."),
+    ] = [],  # noqa: B006
     epsilon: Annotated[
         list[float], typer.Option(metavar="E", help="The aversion to inequality. May repeat.")
     ] = [0.2],  # noqa: B006
@@ -76,8 +80,9 @@ def compare(
         float | None, typer.Option(help="Cap it at this percentile of the non-zero totals.")
     ] = None,
     negative_as_zero: Annotated[
-        bool, typer.Option("--negative-as-zero", help="Count a negative total as 0.")
-    ] = False,
+        bool | None,
+        typer.Option(help="Count negative totals as 0. By default, only if they are few."),
+    ] = None,
     missing: Annotated[
         Literal["zero", "drop"] | None,
         typer.Option(help="Count an empty metric cell as 0, or leave its unit out."),
@@ -105,6 +110,7 @@ def compare(
         cluster=cluster,
         attribute=attribute,
         before=_pairs(before, "--before", "sessions=sessions_before"),
+        direction=_pairs(direction, "--direction", "latency=lower"),
         epsilon=epsilon,
         weights=None if weights is None else _parse_weights(weights),
         rest=rest,

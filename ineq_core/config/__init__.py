@@ -14,6 +14,7 @@ from pydantic import (
     ValidationError,
     model_validator,
 )
+from pydantic_core import ErrorDetails
 
 from ineq_core.config.alerts import Alerts
 from ineq_core.config.fairness import FairnessSettings
@@ -32,6 +33,7 @@ Epsilons = Annotated[
     AfterValidator(lambda values: sorted(set(values))),
 ]
 WindowRule = Literal["exposure", "calendar"]
+Direction = Literal["higher", "lower"]
 Sql = Annotated[str, AfterValidator(lambda text: text.strip().rstrip(";")), Field(min_length=1)]
 
 
@@ -41,7 +43,9 @@ class Metric(Section):
     epsilon: Epsilons | None = None
     cap: float | None = Field(None, gt=0)
     cap_percentile: float | None = Field(None, ge=1, lt=100)
-    negative_as_zero: bool = False
+    direction: Direction | None = None
+    negative_as_zero: bool | None = None
+    """By default, only while they are rare. See `audit.refunds`."""
     daily: bool = True
     window: WindowRule | None = None
     adjust: bool | None = None
@@ -52,6 +56,10 @@ class Metric(Section):
         if self.cap and self.cap_percentile:
             raise ValueError("give either cap or cap_percentile, not both")
         return self
+
+    def aversion(self, epsilon: float) -> float:
+        """An epsilon as `stats` and the SQL take it: negative where lower is better."""
+        return -epsilon if self.direction == "lower" else epsilon
 
 
 class SourceNames(Section):
@@ -143,6 +151,10 @@ class Project(Section):
         return self.adjust if own is None else own
 
     @property
+    def directions(self) -> dict[str, Direction | None]:
+        return {name: metric.direction for name, metric in self.metrics.items()}
+
+    @property
     def series(self) -> list[Series]:
         return [Series(name, epsilon) for name in self.metrics for epsilon in self.epsilons(name)]
 
@@ -180,15 +192,19 @@ def parse_project(
     except ValidationError as error:
         # Values stay out of the message: a misplaced key may hold a password.
         problems = [
-            f"{'.'.join(map(str, problem['loc'])) or 'top level'}: "
+            f"{'.'.join(map(str, _place(problem))) or 'top level'}: "
             + _PLAIN_MESSAGES.get(problem["type"], problem["msg"].removeprefix("Value error, "))
             for problem in error.errors()
         ]
         raise InputError(f"{origin}: {'; '.join(problems)}") from None
 
 
+def _place(problem: ErrorDetails) -> tuple[str | int, ...]:
+    unknown = [problem["ctx"]["key"]] if problem["type"] == "unknown_key" else []
+    return *problem["loc"], *unknown
+
+
 _PLAIN_MESSAGES = {
-    "extra_forbidden": "unknown key; remove it or correct its spelling",
     "missing": "this key is required",
     "model_type": "expected keys with values",
     "string_pattern_mismatch": "use only lower-case letters, digits and underscores",

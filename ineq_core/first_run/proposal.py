@@ -56,6 +56,15 @@ def _sources(found: Survey) -> Iterator[str]:
     yield from ("  offers: false", "  labels: false")
 
 
+_BURDENS = {
+    word + ending
+    for word in """cancellation churn complaint crash delay error failure lag latency ms refund
+        ticket timeout unsubscribe wait""".split()  # noqa: SIM905
+    for ending in ("", "s", "es")
+}
+"""Words in the name of a metric of which less is likely to be better."""
+
+
 def _metrics(facts: list[Source]) -> Iterator[str]:
     names: list[str] = []
     for source in facts[:MAX_FACTS]:
@@ -74,8 +83,10 @@ def _metrics(facts: list[Source]) -> Iterator[str]:
             yield f"  {mark}{scalar(name)}:"
             yield f"  {mark}  source: {_select(source)}"
             yield f"  {mark}  value: {value if value == '1' else scalar(value)}  {remark(meaning)}"
+            way = "lower" if _BURDENS.intersection(re.split(r"[\W_]+", name.lower())) else "higher"
+            yield f"  {mark}  direction: {way}  {remark('which is better, guessed from the name')}"
     if left := facts[MAX_FACTS:]:
         yield "  " + remark(f"More facts: {listing(each.table.relation for each in left)}.")
     if not facts:
         yield "  " + remark("No table has the log's unit id and a time. Name your own:")
-        yield "  sessions: {source: activity, value: sessions}"
+        yield "  sessions: {source: activity, value: sessions, direction: higher}"

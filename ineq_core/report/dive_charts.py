@@ -13,14 +13,14 @@ from ineq_core.report.formats import (
 )
 from ineq_core.report.plot import Axis, Interval, Intervals, Line, Plot, Point, direction, extent
 
-_USERS = Axis.covering("Share of users, least active first", [1], share_tick, steps=5)
+_USERS = Axis.covering("Share of users, from the lowest up", [1], share_tick, steps=5)
 
 
-def deciles(tenths: Sequence[Decile], metric: str) -> Plot:
-    bars = [_bar(tenth) for tenth in tenths]
+def deciles(analysis: Analysis, metric: str) -> Plot:
+    bars = [_bar(tenth, analysis) for tenth in analysis.deciles]
     return Plot(
         f"The change in {metric} in each tenth of users: " + ", ".join(bar.tip for bar in bars),
-        Axis("Tenths of users, least to most active", 0.5, 10.5, {b.x: f"{b.x}" for b in bars}),
+        Axis("Tenths of users, lowest to highest", 0.5, 10.5, {b.x: f"{b.x}" for b in bars}),
         Axis.covering(f"Change in {metric}", extent(bars), percent_tick),
         bars=bars,
     )
@@ -28,9 +28,9 @@ def deciles(tenths: Sequence[Decile], metric: str) -> Plot:
 
 def groups(breakdown: Breakdown, analysis: Analysis, metric: str) -> Intervals:
     """All of a dive's breakdowns share one scale, so that noise does not look like an effect."""
-    everyone = [_interval(group) for each in analysis.breakdowns for group in each.groups]
+    everyone = [_interval(group, analysis) for each in analysis.breakdowns for group in each.groups]
     scale = Intervals.of(f"Change in {metric}", everyone, percent_tick).x
-    return Intervals(scale, [_interval(group) for group in breakdown.groups])
+    return Intervals(scale, [_interval(group, analysis) for group in breakdown.groups])
 
 
 def lorenz(curves: Lorenz, metric: str) -> Plot:
@@ -75,22 +75,24 @@ def _points(xs: Sequence[float], ys: Sequence[float]) -> list[Point]:
     return [Point(x, y) for x, y in zip(xs, ys, strict=True)]
 
 
-def _estimate(lift: Change) -> tuple[float, float, float, str]:
-    return lift.value, lift.low, lift.high, direction(lift.low, lift.high)
+def _estimate(lift: Change, analysis: Analysis) -> tuple[float, float, float, str]:
+    return lift.value, lift.low, lift.high, direction(lift.low, lift.high, analysis.lower_is_better)
 
 
 def _means(part: Decile | Group) -> str:
     return f"from {number(part.mean.control)} to {number(part.mean.treatment)}"
 
 
-def _bar(tenth: Decile) -> Point:
+def _bar(tenth: Decile, analysis: Analysis) -> Point:
     tip = f"Tenth {tenth.number}: {_means(tenth)}"
     if tenth.lift is None:
         return Point(tenth.number, 0, shape="unsure", label="n/a", tip=tip)
-    return Point(tenth.number, *_estimate(tenth.lift), tip=f"{tip} ({percent(tenth.lift.value)})")
+    return Point(
+        tenth.number, *_estimate(tenth.lift, analysis), tip=f"{tip} ({percent(tenth.lift.value)})"
+    )
 
 
-def _interval(group: Group) -> Interval:
+def _interval(group: Group, analysis: Analysis) -> Interval:
     if group.lift is None:
         return Interval(group.name, None, None, None, "unsure", f"Mean {_means(group)}")
-    return Interval(group.name, *_estimate(group.lift), percent(group.lift.value))
+    return Interval(group.name, *_estimate(group.lift, analysis), percent(group.lift.value))

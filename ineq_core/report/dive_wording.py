@@ -50,13 +50,14 @@ def _ends(analysis: Analysis) -> str | None:
     bottom = lorenz.control[middle], lorenz.treatment[middle]
     if not any(bottom):
         return (
-            f"{1 - analysis.zeros.treatment:.1%} of units are active under treatment, "
+            f"{1 - analysis.zeros.treatment:.1%} of units "
+            f"{'have any' if analysis.lower_is_better else 'are active'} under treatment, "
             f"against {1 - analysis.zeros.control:.1%} in control."
         )
     return (
-        f"The less active half holds {bottom[1]:.1%} of the total under treatment, against "
-        f"{bottom[0]:.1%} in control; the top tenth holds {top.treatment:.1%}, "
-        f"against {top.control:.1%}."
+        f"The {'lower' if analysis.lower_is_better else 'less active'} half holds {bottom[1]:.1%} "
+        f"of the total under treatment, against {bottom[0]:.1%} in control; the top tenth holds "
+        f"{top.treatment:.1%}, against {top.control:.1%}."
     )
 
 
@@ -77,7 +78,10 @@ def _trade_off(analysis: Analysis) -> str | None:
     """Only a clear change in the mean is worth weighing against inequality."""
     if not analysis.lift.clear:
         return None
-    epsilon, gained = analysis.break_even_epsilon, analysis.lift.value > 0
+    epsilon, gained = (
+        analysis.break_even_epsilon,
+        (analysis.lift.value > 0) != analysis.lower_is_better,
+    )
     if epsilon is None:
         outcome = "the gain in the mean" if gained else "the loss in the mean"
         highest = analysis.highest_epsilon

@@ -147,8 +147,8 @@ def extent(points: Iterable[Point]) -> list[float | None]:
     return [value for point in points for value in (point.y, point.low, point.high)]
 
 
-def direction(low: float | None, high: float | None) -> str:
-    """Which side of zero an interval lies on."""
-    if low is not None and low > 0:
-        return "gain"
-    return "loss" if high is not None and high < 0 else "unsure"
+def direction(low: float, high: float, lower_is_better: bool) -> str:
+    """Whether an interval of a change lies on the better or the worse side of zero."""
+    if low <= 0 <= high:
+        return "unsure"
+    return "gain" if (low > 0) != lower_is_better else "loss"

@@ -26,6 +26,7 @@ from ineq_core.report.plot import direction
 from ineq_core.report.wording import (
     Reading,
     as_stories,
+    assumption,
     counting,
     nothing_audited,
     read_check,
@@ -118,11 +119,17 @@ class Story:
         return counting((self.audit.experiment, each) for each in results)
 
     @property
+    def assumption(self) -> str | None:
+        """Of the focus, if it is worded as good or bad."""
+        return assumption(self.focus) if self.focus and self.focus.lead.flagged else None
+
+    @property
     def movers(self) -> list[tuple[str, str, Group]]:
         """The groups with the largest clear loss and gain: each side, breakdown and group."""
         breakdowns = self.analysis.breakdowns if self.analysis else []
+        lower = bool(self.analysis and self.analysis.lower_is_better)
         clear = [
-            (abs(lift.value), direction(lift.low, lift.high), breakdown.title, group)
+            (abs(lift.value), direction(lift.low, lift.high, lower), breakdown.title, group)
             for breakdown in breakdowns
             for group in breakdown.groups
             if (lift := group.lift) and len(breakdown.groups) > 1

@@ -6,7 +6,7 @@ from ineq_core.audit.experiment import ALL
 from ineq_core.report import charts, dive_charts, losses, offers
 from ineq_core.report.formats import FILTERS
 from ineq_core.report.plot import WIDTHS
-from ineq_core.report.wording import INDEX_EXPLAINED
+from ineq_core.report.wording import INDEX_EXPLAINED, worth_verb
 
 
 def environment(*packages: str) -> Environment:
@@ -27,6 +27,7 @@ def environment(*packages: str) -> Environment:
         "dive_charts": dive_charts,
         "losses": losses,
         "offers": offers,
+        "worth_verb": worth_verb,
     }
     return jinja
 

@@ -30,8 +30,8 @@ Tone = Literal["bad", "good", "neutral", "unknown"]
 Result = TypeVar("Result", bound=Evidence)
 
 INDEX_EXPLAINED = (
-    "The inequality index (Atkinson's) is 0 when every user has the same, and nears 1 when a few "
-    "have everything. Epsilon says how much weight the users with the least get."
+    "The inequality index (Atkinson's) is 0 when everyone has the same, and rises as fewer have "
+    "more of it. Epsilon says how much weight the worst off get."
 )
 NO_REST = "Site-wide impact needs the rest of the site's units."
 USERS_LOST = "the gap closed because users lost"
@@ -116,6 +116,7 @@ def _read_impact(impact: Impact, scope: Scope | None, review: bool) -> Reading:
         _other_scope(other),
         _average(impact),
         _balance(impact),
+        assumption(impact),
         _dilution(impact),
     )
     change = "more" if effect.verdict == "increase" else "less"
@@ -155,6 +156,7 @@ def _read_level(impact: Impact, metric: str, record: str) -> Reading:
         _driver(impact) if impact.driver == "activity" else None,
         _other_scope(impact.sitewide),
         _balance(impact),
+        assumption(impact),
     )
     headline = f"'{impact.variant}' {moved} {metric}, and inequality only follows the mean."
     if impact.quiet:
@@ -249,6 +251,7 @@ def read_group(group: GroupLift, review: bool = True) -> Reading:
         f"experiment's users. Against control, their average changed by {lift:+z.1%}{interval}, "
         f"and that of all the others by {rest:+z.1%}.",
         group.reason,
+        assumption(group) if group.lost else None,
     )
     if not group.lost:
         headline = (
@@ -322,6 +325,18 @@ def counting(results: Iterable[tuple[str, Evidence]]) -> list[str]:
     ]
 
 
+def assumption(result: Impact | GroupLift) -> str | None:
+    """What a result rests on, wherever it is called good or bad."""
+    if result.direction:
+        return None
+    return f"This assumes that in {result.metric} more is better; declare its `direction`."
+
+
+def worth_verb(worth: float, lower_is_better: bool) -> str:
+    better, worse = ("cutting", "adding") if lower_is_better else ("gaining", "losing")
+    return better if worth > 0 else worse
+
+
 def moved(lift: float) -> str:
     return f"{'rose' if lift > 0 else 'fell'} by {_percent(lift)}"
 
@@ -367,7 +382,7 @@ def _worth(impact: Impact, effect: Effect) -> str | None:
         return None
     return (
         f"At epsilon {impact.epsilon:g}, the change in inequality counts as much as "
-        f"{'gaining' if effect.worth > 0 else 'losing'} {_percent(effect.worth)} of "
+        f"{worth_verb(effect.worth, impact.lower_is_better)} {_percent(effect.worth)} of "
         f"{'the site-wide' if effect.scope == 'sitewide' else 'the'} total of {impact.metric}."
     )
 
@@ -379,7 +394,8 @@ def _driver(impact: Impact) -> str | None:
             f"from {impact.active_share.control:.1%} to {impact.active_share.treatment:.1%}."
         )
     gap = impact.driver
-    return gap and f"It comes mostly from a {gap} gap between heavy and light users."
+    ends = "the best and the worst off" if impact.lower_is_better else "heavy and light users"
+    return gap and f"It comes mostly from a {gap} gap between {ends}."
 
 
 def _balance(impact: Impact) -> str | None:

@@ -53,7 +53,8 @@ def from_level(strata: Strata, shapes: tuple[Shape, Shape], epsilon: Floats) -> 
     factor = np.where(sparse, kept ** (epsilon / (1 - epsilon)), np.nan)
     factor[is_count] = counts_kept(kept[is_count], epsilon[is_count], *higher[:, is_count])
     factor[epsilon >= 1] = np.nan
-    delta = np.where(rose, indices[1] - 1, 1 - indices[0]) * (1 - factor)
+    sign = np.sign(epsilon)
+    delta = np.where(rose, indices[1] - sign, sign - indices[0]) * (1 - factor)
 
     # The means are estimates too, so what is tested is the index less its slope on their log.
     slope = np.where(growth == 0, 0.0, delta / growth)

@@ -30,6 +30,8 @@ class Distributions:
     """Each stratum's analysed units, in all arms."""
     control: Histogram
     treatment: Histogram
+    lower_is_better: bool = False
+    """Then the epsilons that it is asked about, and that it finds, are negative."""
 
     @property
     def arms(self) -> tuple[Histogram, Histogram]:
@@ -46,6 +48,8 @@ class Distributions:
 
     @property
     def _searched(self) -> Sequence[float]:
+        if self.lower_is_better:
+            return [-epsilon for epsilon in _SEARCHED]
         return _SEARCHED if self.positive else _SEARCHED_WITH_ZEROS
 
     def inequality(self, epsilons: Sequence[float]) -> contrast.Estimate:

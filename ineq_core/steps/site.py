@@ -84,7 +84,8 @@ def update_trend(
             for each in wanted:
                 found = {}
                 if each in sums:
-                    found = trend.figures(sums[each], each.epsilon, project.thresholds.min_units)
+                    aversion = project.metrics[each.metric].aversion(each.epsilon)
+                    found = trend.figures(sums[each], aversion, project.thresholds.min_units)
                     found["doubt"] = doubts.get(each.metric)
                 known = *each, trend.definition(project, each.metric), today
                 indices.append(SiteIndex(period.first, period.grain, *known, **found))  # type: ignore[arg-type]

@@ -23,7 +23,7 @@ MAX_FLAGGED = 20
 _COMPARISONS = """
     with evidence as (
         select
-            experiment, segment, variant, metric, epsilon, cap,
+            experiment, segment, variant, metric, epsilon, cap, direction,
             delta, coalesce(unadjusted_delta, delta) as unadjusted_delta,
             verdict, reason, sitewide_verdict,
             verdict in :flags or sitewide_verdict in :flags as flagged,
@@ -145,7 +145,8 @@ def read_subjects(
     subjects: dict[tuple[str, str], Subject] = {}
     for row in comparisons:
         name, metric = row["experiment"], row["metric"]
-        subject = Subject(*audits[name], metric, row["epsilon"], row["cap"], [])
+        lower = row["direction"] == "lower"
+        subject = Subject(*audits[name], metric, row["epsilon"], row["cap"], lower, [])
         subject = subjects.setdefault((name, metric), subject)
         subject.comparisons.append(Comparison(*(row[field] for field in Comparison._fields)))
     return list(subjects.values())

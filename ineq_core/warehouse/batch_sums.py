@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from ineq_core.audit.refunds import REFUND_NAMES, zeroed
 from ineq_core.audit.totals import (
     ARM,
     CALENDAR_HISTORY,
@@ -155,8 +156,12 @@ def _series(arms: WideRows, batch: BatchSums) -> Columns:
         return _added(values, np.searchsorted(numbers, rows.key("experiment_no")[:, 0]), shape[0])
 
     size = batch.site_size or SiteSize(np.nan, np.nan)
-    negative, faulty = (total(arms, arms[n] * arms.key("counted")) for n in ("negative", "faulty"))
-    found: Columns = {"negative": negative, "invalid": faulty - negative}
+    settings = [each.metric.settings for each in batch.series]
+    faulty, negative, *scale = (
+        total(arms, arms[name] * arms.key("counted")) for name in ("faulty", *REFUND_NAMES)
+    )
+    found: Columns = {"zeroed": zeroed(settings, negative, *scale), "invalid": faulty - negative}
+    found["negative"] = negative - found["zeroed"]
     site = WideRows(batch.site, batch.series) if batch.site else None
 
     def of_ids(name: str, listed: bool) -> Floats:
@@ -175,6 +180,7 @@ def _series(arms: WideRows, batch: BatchSums) -> Columns:
         )
     found["unlisted_active_ids"] = of_ids("active", False)
     found["active_ids"] = of_ids("active", True) + found["unlisted_active_ids"]
+    found["site_faulty"] -= zeroed(settings, *(found[f"site_{name}"] for name in REFUND_NAMES))
     caps = np.nan if batch.caps is None else batch.caps.loc[numbers].to_numpy()
     shared = {
         "cap": caps,

@@ -6,6 +6,7 @@ import pyarrow as pa
 from ineq_core.audit.calibration import Buckets
 from ineq_core.audit.experiment import Window
 from ineq_core.audit.faults import describe_fault
+from ineq_core.audit.refunds import REFUND_NAMES, zeroed
 from ineq_core.audit.strata import Design
 from ineq_core.config import Series
 from ineq_core.stats.rerandomise import Layout
@@ -55,11 +56,14 @@ def sum_buckets(
         shuffle, bucket = rows.key("shuffle", "bucket").T
         sums = np.zeros((layout.shuffles, layout.buckets, len(values.series), len(SUM_NAMES)))
         sums[shuffle, bucket] = np.stack([rows[name] for name in SUM_NAMES], axis=-1)
-        negative, faulty = (rows[name][shuffle == 0].sum(axis=0) for name in ("negative", "faulty"))
+        faulty, negative, *scale = (
+            rows[name][shuffle == 0].sum(axis=0) for name in ("faulty", *REFUND_NAMES)
+        )
+        rare = zeroed([each.metric.settings for each in values.series], negative, *scale)
         for n, each in enumerate(values.series):
             title = each.metric.title
             found.sums[Series(title, each.epsilon)] = sums[:, :, n]
-            if faulty[n]:
+            if faulty[n] > rare[n]:
                 invalid = faulty[n] - negative[n]
                 found.faults[title] = describe_fault(title, None, negative[n], invalid)
 

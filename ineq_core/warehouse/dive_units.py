@@ -54,7 +54,7 @@ def keep_units(
         experiment_no, name = experiment_of[number], names[subject.metric]
         starts[experiment_no] = Start.of(subject.design, rule, subject.days_before)
         caps[name][experiment_no] = subject.cap
-        rows.append((number, experiment_no, name, subject.epsilon))
+        rows.append((number, experiment_no, name, subject.aversion))
     values = EntryValues(
         engine,
         sources,

@@ -18,7 +18,7 @@ from ineq_core.warehouse.sources import MetricColumn, SeriesColumn, Sources
 from ineq_core.warehouse.templates import Sql, union
 from ineq_core.warehouse.unit_values import keep_unit_values
 
-# This keeps a row within Postgres's 8 kB: power_sums.sql has 37 columns for each series.
+# This keeps a row within Postgres's 8 kB: power_sums.sql has 40 columns for each series.
 MAX_SERIES = 24
 
 # A total's ending in entry_totals.sql, and those of its x, y and fault in entry_values.sql.

@@ -69,7 +69,8 @@ class MetricColumn:
     @property
     def ceiling(self) -> float:
         """The largest total, and one over the smallest, whose powers can be squared and summed."""
-        return float(10 ** (100 / max(1, max(self.epsilons) - 1)))
+        power = 1 - self.settings.aversion(max(self.epsilons))
+        return float(10 ** (100 / max(1, abs(power))))
 
 
 @dataclass(frozen=True)
@@ -79,6 +80,10 @@ class SeriesColumn:
     name: str
     metric: MetricColumn
     epsilon: float
+
+    @property
+    def aversion(self) -> float:
+        return self.metric.settings.aversion(self.epsilon)
 
 
 @dataclass(frozen=True)

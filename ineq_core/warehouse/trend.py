@@ -4,6 +4,7 @@ from collections.abc import Collection
 
 from ineq_core.audit.experiment import Window
 from ineq_core.audit.faults import describe_fault
+from ineq_core.audit.refunds import REFUND_NAMES, zeroed
 from ineq_core.config import Series
 from ineq_core.stats.sums import SUM_NAMES, PowerSums
 from ineq_core.warehouse.batch_sums import WideRows
@@ -38,10 +39,14 @@ def sum_site(
         )
         values.drop()
         rows = WideRows(fetched, values.series)
+        settings = [each.metric.settings for each in values.series]
+        rare = zeroed(settings, *(rows[name].sum(axis=0) for name in REFUND_NAMES))
         for n, each in enumerate(values.series):
             names = (*SUM_NAMES, "negative", "faulty")
             *sums, negative, faulty = (rows[name][:, n].sum() for name in names)
-            fault = faulty and describe_fault(each.metric.title, None, negative, faulty - negative)
+            fault = faulty > rare[n] and describe_fault(
+                each.metric.title, None, negative, faulty - negative
+            )
             found[_key(each)] = fault or PowerSums(*sums)
 
     def give_up(batch: Batch, error: BadData) -> None:

@@ -3,7 +3,9 @@
 select
     subject, stratum, arm, block,
     count(*) as n,
-    count(*) filter (where faulty) as faulty,
+    count(*) filter (where fault > 0) as invalid,
+    count(*) filter (where fault < 0) as negative,
+    coalesce(sum(case when fault < 0 then -fault end), 0) as owed,
     coalesce(sum(x), 0) as x,
     coalesce(sum(x * x), 0) as xx,
     coalesce(min(x), 0) as low,

@@ -15,7 +15,7 @@ select
     during.arm,
     {% if clustered %}coalesce(during.block, 0){% else %}0{% endif %} as block,
     {{ of_subject("during", "x") }} as x,
-    {{ of_subject("during", "fault") }} is not null as faulty,
+    {{ of_subject("during", "fault") }} as fault,
     {{ of_subject("during", "hx") }} as earlier
 from {{ entry_values }} as during
 join {{ subjects }} as subjects on subjects.experiment_no = during.experiment_no

@@ -12,7 +12,8 @@ from ineq_core.audit.dive.changes import change, lifts
 from ineq_core.audit.dive.inputs import Comparison, Subject, SubjectSums
 from ineq_core.audit.dive.model import Arms, DeepDive
 from ineq_core.audit.model import FLAGS
-from ineq_core.config import Project
+from ineq_core.audit.refunds import REFUND_NAMES, zeroed
+from ineq_core.config import Metric, Project
 from ineq_core.errors import IneqError
 from ineq_core.stats import contrast
 from ineq_core.stats.clustered_arms import ClusteredHistogram
@@ -42,21 +43,21 @@ def analyse(
     subject: Subject, comparison: Comparison, sums: SubjectSums, project: Project
 ) -> DeepDive:
     """Raises IneqError, with the reason, if there is nothing to show."""
-    epsilon, min_units = subject.epsilon, project.thresholds.min_group_units
+    epsilon, min_units = subject.aversion, project.thresholds.min_group_units
     units, select = _compared(subject, comparison, sums.strata)
     share, bins = units / units.sum(), select(sums.histogram)
     clustered = bool(subject.design.clusters)
     control, treatment = (
         _histogram(bins[bins["arm"] == side], share, clustered) for side in (0, 1)
     )
-    both = Distributions(units, control, treatment)
+    both = Distributions(units, control, treatment, subject.lower_is_better)
     fewest = min(control.sizes.sum(), treatment.sizes.sum())
     if fewest < min_units:
         raise IneqError(f"An arm has under {min_units:,} units, which is too few to show.")
     if clustered and min(len(set(bins["block"][bins["arm"] == s])) for s in (0, 1)) < MIN_BLOCKS:
         raise IneqError(f"An arm has under {MIN_BLOCKS} clusters, which is too few to show.")
     if (
-        bins["faulty"].any()
+        _is_faulty(sums.histogram, project.metrics[subject.metric])
         or min(control.mean, treatment.mean) == 0
         or (epsilon >= 1 and not both.positive)
     ):
@@ -77,6 +78,7 @@ def analyse(
         enough = fewest * percent >= 100 * min_units
         return each(lambda arm: 1 - arm.lorenz(1 - percent / 100)) if enough else None
 
+    break_even = both.break_even()
     steps = next(steps for steps in LORENZ_STEPS if fewest >= steps * min_units)
     grid = np.arange(steps + 1) / steps
     analysis = model.Analysis(
@@ -98,9 +100,10 @@ def analyse(
         breakdowns=breakdowns,
         explanations=explanations(groupings, breakdowns, delta, epsilon, project.thresholds.alpha),
         epsilons=_across_epsilons(both, epsilon),
-        break_even_epsilon=both.break_even(),
-        highest_epsilon=both.highest_epsilon,
+        break_even_epsilon=break_even and abs(break_even),
+        highest_epsilon=abs(both.highest_epsilon),
         influence=_influence(both, epsilon, estimate),
+        lower_is_better=subject.lower_is_better,
     )
     return dive_of(
         subject,
@@ -108,6 +111,11 @@ def analyse(
         analysis=analysis,
         notes=_notes(analysis, subject, comparison, min_units),
     )
+
+
+def _is_faulty(bins: np.ndarray, settings: Metric) -> bool:
+    negative, *scale = (bins[name].astype(float).sum(keepdims=True) for name in REFUND_NAMES)
+    return bool(bins["invalid"].any() or negative > zeroed([settings], negative, *scale))
 
 
 def _compared(
@@ -170,10 +178,11 @@ def _deciles(both: Distributions) -> list[model.Decile]:
 
 
 def _across_epsilons(both: Distributions, audited: float) -> list[model.AtEpsilon]:
-    epsilons = sorted({audited, *EPSILONS, *EPSILONS_IF_POSITIVE * both.positive})
+    shown = EPSILONS + EPSILONS_IF_POSITIVE * (both.positive or both.lower_is_better)
+    epsilons = sorted({audited, *(math.copysign(each, audited) for each in shown)}, key=abs)
     estimate = both.inequality(epsilons)
     return [
-        model.AtEpsilon(epsilon=epsilon, delta=change(delta, std_error), equivalent_lift=lift)
+        model.AtEpsilon(epsilon=abs(epsilon), delta=change(delta, std_error), equivalent_lift=lift)
         for epsilon, delta, std_error in zip(
             epsilons, estimate.delta, estimate.std_error, strict=True
         )

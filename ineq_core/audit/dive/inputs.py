@@ -36,7 +36,13 @@ class Subject:
     metric: str
     epsilon: float
     cap: float | None
+    lower_is_better: bool
     comparisons: list[Comparison]
+
+    @property
+    def aversion(self) -> float:
+        """Its epsilon as `stats` takes it."""
+        return -self.epsilon if self.lower_is_better else self.epsilon
 
     @property
     def experiment(self) -> str:

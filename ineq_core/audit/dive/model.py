@@ -119,6 +119,7 @@ class Analysis(Part):
     """Where the search for it ended. Dives stored by 0.1.0 do not say."""
     influence: Influence | None
     """None if no unit can be left out."""
+    lower_is_better: bool = False
 
 
 class DeepDive(Part):

@@ -57,6 +57,8 @@ def _arms(analysis: Analysis) -> Table:
 
 def _deciles(analysis: Analysis) -> Table:
     ends = {1: ", least active", 10: ", most active"}
+    if analysis.lower_is_better:
+        ends = {1: ", lowest", 10: ", highest"}
     rows = (
         (f"{each.number}{ends.get(each.number, '')}", *_means(each.mean), *_change(each.lift))
         for each in analysis.deciles
