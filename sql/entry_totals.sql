@@ -15,10 +15,14 @@ left join {{ table }} as {{ alias }}
 select
     entries.*,
     experiments.opens,
-    {{ first_day }} <= {{ last_entry }} as counted
+    {{ first_day }} <= {{ last_entry }}{% if metrics[0].settings.needs_rows %} and own.{{ metrics[0].name }}_rows is not null{% endif %} as counted
     {%- for metric in metrics %},
     {% if metric.own_caps %}
     experiments.{{ metric.name }}_cap,
+    {% endif %}
+    {% if metric.settings.needs_rows %}
+    own.{{ metric.name }}_rows,
+    {{ "calendar" if calendar else "own" }}.{{ metric.name }}_rows as {{ metric.name }}_calendar_rows,
     {% endif %}
     own.{{ metric.name }}_total
     {%- if calendar %},

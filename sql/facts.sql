@@ -11,6 +11,9 @@ select
     {% if not source.holds(metric) %}cast(null as integer)
     {%- elif metric.decimal %}{{ metric.name }}_value
     {%- else %}cast({{ metric.name }}_value as double precision){% endif %} as {{ metric.name }}_value
+    {%- if metric.settings.needs_rows %},
+    cast({{ metric.name }}_rows as double precision) as {{ metric.name }}_rows
+    {%- endif %}
     {%- endfor %}
 
 from {{ source.rows }} as source

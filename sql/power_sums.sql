@@ -1,5 +1,5 @@
 -- The power sums of each experiment's strata and arms, in a cell for each combination of groups.
--- Units that `units` lacks, and units that have not yet had all of a metric's `days`, go apart.
+-- Units that `units` lacks, and units that lack a metric's `days` or the rows that it needs, go apart.
 {% from "macros.sql" import power_sums, cross_sums, faults %}
 select
     experiment_no,
@@ -15,6 +15,11 @@ select
 
 {{ power_sums(each.name, none) }},
 {{ faults(each.name) }},
+    {% if each.metric.settings.needs_rows %}
+    count({{ each.metric.name }}_calendar_rows) as {{ each.name }}_present,
+    sum(ln({{ each.metric.name }}_rows)) as {{ each.name }}_logrows,
+    sum(power(ln({{ each.metric.name }}_rows), 2)) as {{ each.name }}_logrowssquared,
+    {% endif %}
     max({{ each.name }}_x) as {{ each.name }}_largest,
     count(case when {{ each.name }}_x = 1 then 1 end) as {{ each.name }}_ones,
     count(case when {{ each.name }}_x <> floor({{ each.name }}_x) then 1 end) as {{ each.name }}_fractional,

@@ -7,6 +7,9 @@ with totals as (
         previous_day, day, site_units.unit_id is not null as listed
         {%- for each in series %},
         {% set total %}{{ each.metric.name }}_total{% endset %}
+        {% if each.metric.settings.needs_rows %}
+        {{ each.metric.name }}_rows as {{ each.name }}_rows,
+        {% endif %}
         {{ usable(total, each.metric, each.metric.cap) }} as {{ each.name }}_x,
         {{ fault(total, each.metric) }} as {{ each.name }}_fault
         {%- endfor %}
@@ -19,6 +22,9 @@ spans as (
     select
         previous_day, day, listed
         {%- for each in series %},
+        {% if each.metric.settings.needs_rows %}
+        count({{ each.name }}_rows) as {{ each.name }}_present,
+        {% endif %}
         count({{ each.name }}_x) as {{ each.name }}_active,
         {% if each.metric.own_caps %}
         {{ each.name }}_x,
@@ -37,6 +43,9 @@ select
     experiment_no,
     listed
     {%- for each in series %},
+    {% if each.metric.settings.needs_rows %}
+    sum({{ each.name }}_present) as {{ each.name }}_present,
+    {% endif %}
     sum({{ each.name }}_active) as {{ each.name }}_active,
     {% if each.metric.own_caps %}
     {% set x %}least({{ each.name }}_x, {{ each.metric.name }}_cap){% endset %}

@@ -1,12 +1,18 @@
 -- What each unit has from a given day on: a row answers for any day after `previous_day`, up to
 -- `day`. A unit that has nothing from some day on has no row for it.
+-- A mean or a ratio is one sum over another, `rows`. A maximum, too, exists only with some rows.
+{% macro combined(metric) %}{{ "max" if metric.settings.aggregate == "max" else "sum" }}{% endmacro %}
+{% macro counting(column) %}{% if first_days %}case when days.counts then {{ column }} end{% else %}{{ column }}{% endif %}{% endmacro %}
 with daily as (
     select
         facts.unit_id,
         days.age,
         min(days.counts_from) as day
         {%- for metric in metrics %},
-        sum({% if first_days %}case when days.counts then {{ metric.name }}_value end{% else %}{{ metric.name }}_value{% endif %}) as {{ metric.name }}_value
+        {{ combined(metric) }}({{ counting(metric.name ~ "_value") }}) as {{ metric.name }}_value
+        {%- if metric.settings.needs_rows %},
+        sum({{ counting(metric.name ~ "_rows") }}) as {{ metric.name }}_rows
+        {%- endif %}
         {%- endfor %}
 
     from {{ facts }} as facts
@@ -25,7 +31,12 @@ select
     coalesce(lead(day) over (partition by unit_id order by age), {{ eve }}) as previous_day,
     day
     {%- for metric in metrics %},
-    cast(sum({{ metric.name }}_value) over onwards as double precision) as {{ metric.name }}_total
+    {% set rows %}nullif(greatest(sum({{ metric.name }}_rows) over onwards, 0), 0){% endset %}
+    {% if metric.settings.needs_rows %}
+    {{ rows }} as {{ metric.name }}_rows,
+    {% endif %}
+    cast({{ combined(metric) }}({{ metric.name }}_value) over onwards as double precision)
+    {%- if metric.settings.aggregate == "mean" or metric.settings.denominator %} / {{ rows }}{% endif %} as {{ metric.name }}_total
     {%- endfor %}
 
 from daily

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from ineq_core.audit import presence
 from ineq_core.audit.cluster_variance import by_students_t, cluster_sums
 from ineq_core.audit.comparisons import COMPARISON, compared_strata, comparisons, scopes
 from ineq_core.audit.history import adjusted_sums
@@ -33,13 +34,14 @@ def estimate(totals: Totals, project: Project) -> pd.DataFrame:
     """
     alike = defaultdict(list)
     for series in project.series:
-        days = project.metrics[series.metric].days
-        alike[days, days and project.window_of(series.metric)].append(series)
+        metric = project.metrics[series.metric]
+        window = metric.days and project.window_of(series.metric)
+        alike[metric.days, window, metric.needs_rows and series.metric].append(series)
     plain = cluster_sums(totals)
     adjusted = adjusted_sums(totals, plain, project.thresholds)
     totals = replace(totals, sums=plain)
     parts = [
-        _estimate(totals, adjusted, project, series, days) for (days, _), series in alike.items()
+        _estimate(totals, adjusted, project, series, days) for (days, *_), series in alike.items()
     ]
     parts = [of_own_metrics(part, totals.designs) for part in parts]
     order = {series: place for place, series in enumerate(project.series)}
@@ -57,7 +59,8 @@ def _estimate(
 ) -> pd.DataFrame:
     """The rows of series that count the same units, indexed by their comparison."""
     designs, units = totals.designs, totals.units
-    if days:
+    needs_rows = project.metrics[series[0].metric].needs_rows
+    if days or needs_rows:
         units = totals.sums.merge(pd.DataFrame(series[:1]))[[*ARM, "n"]].astype(int)
         units = units[units["n"] > 0]
     strata = compared_strata(designs, units)
@@ -78,7 +81,10 @@ def _estimate(
         figures = _figures(rows, usable, replace(totals, sums=adjusted))
     figures = _with_history(figures, plain, rows[["aversion"]].to_numpy(float))
     rows = obstacles(rows, figures, totals, project.thresholds, days)
-    return by_students_t(rows, totals).set_index("comparison")
+    rows = by_students_t(rows, totals).assign(rows_change=np.nan)
+    if needs_rows:
+        rows = presence.qualified(rows, totals, project, series[0].metric)
+    return rows.set_index("comparison")
 
 
 def _with_rules(
@@ -145,11 +151,12 @@ def _analysed(totals: Totals) -> pd.DataFrame:
 def _figures(rows: pd.DataFrame, usable: pd.DataFrame, totals: Totals) -> Figures:
     keys = [*_SERIES, "stratum"]
     sums = totals.sums.drop(columns=[*HISTORY_NAMES, *OWN_HISTORY, *CALENDAR_HISTORY])
-    enrolled = totals.units.groupby(ARM[:2], as_index=False).agg(enrolled=("n", "sum"))
+    enrolled = sums.groupby(keys, as_index=False).agg(enrolled=("calendar_n", "sum"))
     paired = (
         rows[[*COMPARISON, "metric", "epsilon"]]
         .reset_index(names="row")
-        .merge(usable[[*COMPARISON, "stratum", "units"]].merge(enrolled), on=COMPARISON)
+        .merge(usable[[*COMPARISON, "stratum", "units"]], on=COMPARISON)
+        .merge(enrolled, on=keys)
         .merge(sums[sums["arm"] == 0].drop(columns="arm"), on=keys)
         .merge(sums, on=[*keys, "arm"], suffixes=("_c", "_t"))
     )

@@ -18,7 +18,7 @@ def with_level(impacts: pd.DataFrame) -> pd.DataFrame:
     - follows_mean, for flagged ones. A site-wide flag follows only where the one within does.
     - benign: it follows a mean that improved, which the gate does not hold against it.
     - quiet: it is not mailed. A metric that is no count and got worse is, since some units may
-      have been locked out.
+      have been locked out. Nor is a flag that the `rows_change` of `presence` could explain.
     """
     flagged = impacts["verdict"].isin(FLAGS)
     follows = (
@@ -27,10 +27,12 @@ def with_level(impacts: pd.DataFrame) -> pd.DataFrame:
         & (impacts["p_beyond_level"] > _BEYOND)
     )
     benign = follows & (gain(impacts, impacts["lift"]) > 0)
+    rows_change = impacts["rows_change"].where(flagged)
     return impacts.assign(
         follows_mean=follows.astype(object).where(
             flagged | impacts["sitewide_verdict"].isin(FLAGS), None
         ),
         benign=benign,
-        quiet=benign | (follows & impacts["is_count"].eq(1)),
+        rows_change=rows_change,
+        quiet=benign | (follows & impacts["is_count"].eq(1)) | rows_change.notna(),
     )

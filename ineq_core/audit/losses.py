@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtr, ndtri
 
+from ineq_core.audit import presence
 from ineq_core.audit.budget import Adjusted, Budget, Tests
 from ineq_core.audit.cluster_variance import GroupClusters
 from ineq_core.audit.comparisons import MIN_UNITS_IN_STRATUM, compared_strata, comparisons
@@ -15,7 +16,7 @@ from ineq_core.audit.history import unbalanced
 from ineq_core.audit.model import JOINED
 from ineq_core.audit.obstacles import Reasons
 from ineq_core.audit.totals import Totals
-from ineq_core.config import Project, Thresholds
+from ineq_core.config import Project
 from ineq_core.errors import listing
 from ineq_core.stats.clusters import MIN_CLUSTERS
 from ineq_core.stats.losses import MeanSums, Sample, compare, split_p_value
@@ -90,7 +91,7 @@ def _estimate(totals: Totals, project: Project, treatments: pd.DataFrame) -> pd.
         loss=np.minimum(worse * found.lift, worse * (found.lift - found.rest_lift)),
     )
     rows = clusters.by_students_t(rows.join(_sizes(own, rest)))
-    return _with_obstacles(rows, totals, project.thresholds)
+    return _with_obstacles(rows, totals, project)
 
 
 def _cells(
@@ -155,12 +156,14 @@ def _sizes(own: pd.DataFrame, rest: pd.DataFrame) -> pd.DataFrame:
     return sizes
 
 
-def _with_obstacles(rows: pd.DataFrame, totals: Totals, thresholds: Thresholds) -> pd.DataFrame:
+def _with_obstacles(rows: pd.DataFrame, totals: Totals, project: Project) -> pd.DataFrame:
     """Numbers that would mislead, or describe too few units, are removed."""
     reasons, figures = Reasons(rows), rows[[*FIGURES, "p_value", "loss", "gap_error"]]
     series = ["experiment_no", "metric"]
     faults = rows[series].merge(metric_faults(totals).drop_duplicates(series), "left")["fault"]
     reasons.add(faults.notna(), lambda some: faults[some.index], figures)
+    uneven, thresholds = presence.obstacles(rows, totals, project), project.thresholds
+    reasons.add(uneven.notna(), lambda some: uneven[some.index], figures)
     # Units that joined one group left another, which may be too large for its own count to show it.
     split = rows.groupby(["family", "arm"])["split_p"]
     reasons.add(

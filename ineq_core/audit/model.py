@@ -133,6 +133,8 @@ class Impact:
     """It follows the mean in a way that can hide no harm, and so is not mailed."""
     doubt: str | None
     """Why its data may not be whole. See `audit.doubt`."""
+    rows_change: float | None
+    """In the rows behind a unit's mean, maximum or ratio, if that alone could explain its flag."""
     direction: Direction | None
     """Which way is better. With none declared, `higher` is assumed."""
 
@@ -141,6 +143,7 @@ class Impact:
         plain = "segment", "variant", "metric", "epsilon", "window_rule", "share_moved", "doubt"
         return cls(
             **{name: row[name] for name in (*plain, "leading_scope", "users_lost", "driver")},
+            rows_change=row.get("rows_change"),
             direction=row.get("direction"),
             units=_arms(row, "n"),
             mean=_arms(row, "mean"),

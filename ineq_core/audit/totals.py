@@ -15,7 +15,7 @@ CALENDAR_NAMES = [f"calendar_{name}" for name in SUM_NAMES]
 HISTORY_NAMES = [f"history_{name}" for name in SUM_NAMES]
 OWN_HISTORY = [f"history_{name}" for name in CROSS_NAMES]
 CALENDAR_HISTORY = [f"calendar_history_{name}" for name in CROSS_NAMES]
-SHAPE_NAMES = ["largest", "ones", "fractional", "y_over_x"]
+SHAPE_NAMES = ["largest", "ones", "fractional", "y_over_x", "log_rows", "log_rows_squared"]
 GROUP_NAMES = ["n", "active", "x", "xx", "h", "hh", "xh"]
 ID_NAMES = [
     "enrolled",
@@ -44,7 +44,7 @@ BLOCK_SUMS = (
     _KEY
     | _BLOCK
     | dict.fromkeys([*"nxy", "calendar_n", "calendar_x", "calendar_y"], float)
-    | dict.fromkeys(["history_x", "history_y"], float)
+    | dict.fromkeys(["history_x", "history_y", "enrolled"], float)
 )
 GROUP_BLOCKS = (
     {"experiment_no": int, "metric": str, "attribute": str, "group_name": str}
@@ -87,6 +87,7 @@ class Totals:
     - history_*: those of the counted units' history; zeros where it is not used
     - *_with_*: the `CrossSums` of the first with the calendar's, and of both with the history's
     - largest; ones and fractional, the units whose x is 1 or no whole number; y_over_x, Σ y/x
+    - log_rows, log_rows_squared: of the rows behind each unit's mean, maximum or ratio
     """
 
     series: pd.DataFrame

@@ -39,6 +39,7 @@ DECIDED = [
     "gate_reason",
     "doubt",
     "unadjusted_delta",
+    "rows_change",
 ]
 """Stored with each impact, so that nothing works them out again. The view leaves them out."""
 _TELLING = {"increase": 0, "decrease": 1, "no_evidence": 2, "not_audited": 3}
@@ -220,7 +221,10 @@ def _reading(impacts: pd.DataFrame) -> pd.Series:
     lost = impacts["verdict"].eq("decrease") & impacts["users_lost"]
     level = impacts["delta_from_level"].where(impacts["follows_mean"].eq(True))
     follows = level.map("It follows the mean, whose change alone gives {:+.2g}.".format, "ignore")
-    return _joined(follows, driver, lost.map({True: "The gap closed because users lost."}))
+    rows = impacts["rows_change"].map(
+        "The rows behind each value changed by {:+.1%}, which could explain it.".format, "ignore"
+    )
+    return _joined(follows, rows, driver, lost.map({True: "The gap closed because users lost."}))
 
 
 def _joined(*parts: pd.Series) -> pd.Series:

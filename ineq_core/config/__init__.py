@@ -43,6 +43,8 @@ class Metric(Section):
     epsilon: Epsilons | None = None
     cap: float | None = Field(None, gt=0)
     cap_percentile: float | None = Field(None, ge=1, lt=100)
+    aggregate: Literal["sum", "mean", "max", "count_distinct"] = "sum"
+    denominator: Sql | None = None
     direction: Direction | None = None
     negative_as_zero: bool | None = None
     """By default, only while they are rare. See `audit.refunds`."""
@@ -56,6 +58,30 @@ class Metric(Section):
         if self.cap and self.cap_percentile:
             raise ValueError("give either cap or cap_percentile, not both")
         return self
+
+    @model_validator(mode="after")
+    def _fits_its_aggregate(self) -> Self:
+        if self.denominator and self.aggregate != "sum":
+            raise ValueError("a denominator divides a sum by a sum, so leave aggregate out")
+        if self.days and self.aggregate == "count_distinct":
+            raise ValueError("days cannot be combined with count_distinct; leave one out")
+        if self.adjust and not self.adds_up:
+            raise ValueError("only a plain sum can be adjusted for history, so leave adjust out")
+        return self
+
+    @property
+    def expressions(self) -> list[str]:
+        return [self.value, *filter(None, [self.denominator])]
+
+    @property
+    def adds_up(self) -> bool:
+        """Whether a unit's value over some days is the sum of those over each."""
+        return self.aggregate == "sum" and not self.denominator
+
+    @property
+    def needs_rows(self) -> bool:
+        """Whether a unit with no rows has no value, in place of 0."""
+        return self.aggregate in ("mean", "max") or bool(self.denominator)
 
     def aversion(self, epsilon: float) -> float:
         """An epsilon as `stats` and the SQL take it: negative where lower is better."""
@@ -148,7 +174,7 @@ class Project(Section):
 
     def adjusts(self, metric: str) -> bool:
         own = self.metrics[metric].adjust
-        return self.adjust if own is None else own
+        return self.metrics[metric].adds_up and (self.adjust if own is None else own)
 
     @property
     def directions(self) -> dict[str, Direction | None]:

@@ -121,6 +121,16 @@ def _read_impact(impact: Impact, scope: Scope | None, review: bool) -> Reading:
     )
     change = "more" if effect.verdict == "increase" else "less"
     headline = f"'{impact.variant}' made {metric} {change} unequal{' across the site' * sitewide}"
+    if rows := impact.rows_change:
+        cause = (
+            f"The rows behind each unit's {impact.metric} {moved(rows)}, which changes its noise."
+        )
+        return Reading(
+            "neutral",
+            f"{headline}, but a change in its rows could explain that.",
+            (cause, *details),
+            "Judge it by its average, and audit the number of rows as a metric of its own.",
+        )
     look = (
         "Before you roll it out, look at which users gained and which lost, "
         f"and {record} whether that was intended."

@@ -86,6 +86,8 @@ class WideRows:
 
     def over_calendar(self, name: str) -> Floats:
         """Where all units enter at the start, their own totals are the calendar's."""
+        if name == "n" and self.has("present"):
+            return self["present"]
         return self[f"c{name}" if self.has(f"c{name}") else name]
 
 
@@ -131,7 +133,7 @@ def _sums(arms: WideRows, batch: BatchSums) -> Columns:
             column = min(one + other, other + one) if first == second else one + other
             products, *parts = (total(arms[each] * counted) for each in (column, one, other))
             sums[name] = products - parts[0] * parts[1] / np.maximum(sums["n"], 1)
-    for name in ("ones", "fractional", "y_over_x"):
+    for name in ("ones", "fractional", "y_over_x", "log_rows", "log_rows_squared"):
         sums[name] = total(arms[name.replace("_", "")] * counted)
     sums["largest"] = np.zeros_like(sums["n"])
     np.maximum.at(sums["largest"], group.ravel(), arms["largest"] * counted)
@@ -172,12 +174,11 @@ def _series(arms: WideRows, batch: BatchSums) -> Columns:
     for name in SITE_NAMES:
         # An analysed unit that `units` lacks is part of the site all the same.
         unlisted = total(arms, arms.over_calendar(name) * (1 - arms.key("listed")))
-        found[f"site_{name}"] = unlisted + (size.listed if name == "n" else of_ids(name, True))
-    for name, ending in (("n", ""), ("active", "_active")):
-        found[f"enrolled{ending}"] = total(arms, arms.over_calendar(name))
-        found[f"unlisted{ending}"] = total(
-            arms, arms.over_calendar(name) * (1 - arms.key("listed"))
-        )
+        column = "present" if name == "n" and arms.has("present") else name
+        found[f"site_{name}"] = unlisted + (size.listed if column == "n" else of_ids(column, True))
+    for units, ending in ((arms["n"], ""), (arms.over_calendar("active"), "_active")):
+        found[f"enrolled{ending}"] = total(arms, units)
+        found[f"unlisted{ending}"] = total(arms, units * (1 - arms.key("listed")))
     found["unlisted_active_ids"] = of_ids("active", False)
     found["active_ids"] = of_ids("active", True) + found["unlisted_active_ids"]
     found["site_faulty"] -= zeroed(settings, *(found[f"site_{name}"] for name in REFUND_NAMES))

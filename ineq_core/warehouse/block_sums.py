@@ -6,7 +6,7 @@ import pandas as pd
 from ineq_core.audit.totals import ARM, BLOCK_SUMS, GROUP_BLOCKS
 from ineq_core.warehouse.batch_sums import BatchSums, Columns, WideRows, as_frame, as_long
 
-ENDINGS = ("n", "x", "y", "cx", "cy", "hx", "hy")
+ENDINGS = ("n", "x", "y", "cx", "cy", "hx", "hy", "present")
 """Those of the columns of power_sums.sql that are wanted for each block."""
 _BLOCK = [*ARM, "block"]
 
@@ -36,7 +36,7 @@ def _blocks(batch: BatchSums) -> Columns:
     sums = {name: rows[name] * rows.key("counted") for name in "nxy"}
     sums |= {f"calendar_{name}": rows.over_calendar(name) for name in "nxy"}
     sums |= {f"history_{name}": rows[f"h{name}"] * rows.key("counted") for name in "xy"}
-    return as_long(_keys(rows), sums, batch)
+    return as_long(_keys(rows), sums | {"enrolled": rows["n"]}, batch)
 
 
 def _groups(batch: BatchSums) -> list[Columns]:

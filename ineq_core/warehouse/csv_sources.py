@@ -1,5 +1,6 @@
 """Gives types to the CSV sources of a DuckDB project, where DuckDB's own reader would guess."""
 
+from collections import Counter
 from dataclasses import replace
 
 import pyarrow as pa
@@ -26,7 +27,9 @@ _CONTRACT = ("unit_id", "cluster_id", *_TEXTS, *_TIMES, *_NUMBERS, *_METADATA)
 
 def read(path: str, project: Project) -> tuple[pa.Table, Faults]:
     """One file, or all that match a pattern such as `activity/*.csv`."""
-    values = [metric.value for metric in project.metrics.values()]
+    values = [name for metric in project.metrics.values() for name in metric.expressions]
+    distinct = [m.value for m in project.metrics.values() if m.aggregate == "count_distinct"]
+    numeric = list(Counter(values) - Counter(distinct))
     wanted = [*_CONTRACT, *values, *project.attributes]
     tables = [
         replace(read_file(each, wanted, FileOptions()), private=True)
@@ -39,7 +42,7 @@ def read(path: str, project: Project) -> tuple[pa.Table, Faults]:
     for name in names:
         parts = [table.column(name) for table in tables]
         try:
-            typed[name] = _joined([_typed(part, values) for part in parts], parts)
+            typed[name] = _joined([_typed(part, numeric) for part in parts], parts)
         except InputError as fault:
             typed[name], faults[name] = _as_text(parts), fault
     return pa.table(typed), faults
@@ -47,7 +50,7 @@ def read(path: str, project: Project) -> tuple[pa.Table, Faults]:
 
 def roles(source: str, names: list[str], faults: Faults, project: Project) -> dict[str, str]:
     """The file's column for each name that ineq will ask of it. Only numbers may have faults."""
-    values = [metric.value for metric in project.metrics.values() if metric.source == source]
+    values = [v for m in project.metrics.values() if m.source == source for v in m.expressions]
     by_key = {key(name): name for name in names}
     # An expression such as `a - b` is not the column a_b.
     wanted = [role for role in (*values, *project.attributes) if "-" not in role or role in names]

@@ -47,12 +47,12 @@ def keep_units(
     """A table of dive/units.sql."""
     engine, sources, first = entries.engine, entries.sources, next(iter(subjects.values()))
     names = {series.metric.title: series.name for [series] in batch}
-    rule = batch[0][0].metric.window
+    rule, adds_up = batch[0][0].metric.window, batch[0][0].metric.settings.adds_up
     starts, rows = {}, []
     caps: dict[str, dict[int, float | None]] = defaultdict(dict)
     for number, subject in subjects.items():
         experiment_no, name = experiment_of[number], names[subject.metric]
-        starts[experiment_no] = Start.of(subject.design, rule, subject.days_before)
+        starts[experiment_no] = Start.of(subject.design, rule, subject.days_before * adds_up)
         caps[name][experiment_no] = subject.cap
         rows.append((number, experiment_no, name, subject.aversion))
     values = EntryValues(
@@ -69,6 +69,7 @@ def keep_units(
         entry_values=values.rows(),
         subjects=engine.load("subjects", pa.table(list(zip(*rows, strict=True)), schema=_SUBJECTS)),
         series=values.series,
+        history=values.history,
         clustered=entries.clustered,
     )
     values.drop()

@@ -50,10 +50,11 @@ class Start(NamedTuple):
 
 
 def batches(metrics: Iterable[MetricColumn]) -> Iterator[Batch]:
-    """Metrics share a batch if they count the same days, and are capped and adjusted alike."""
+    """Sums share a batch if they count the same days, and are capped and adjusted alike."""
     alike: dict[object, list[SeriesColumn]] = defaultdict(list)
     for metric in metrics:
-        alike[metric.window, metric.settings.days, metric.own_caps, metric.adjust] += metric.series
+        key = metric.window, metric.settings.days, metric.own_caps, metric.adjust
+        alike[key if metric.settings.adds_up else metric.name] += metric.series
     for series in alike.values():
         for first in range(0, len(series), MAX_SERIES):
             by_metric = defaultdict(list)

@@ -89,7 +89,7 @@ class SeriesColumn:
 @dataclass(frozen=True)
 class FactSource:
     rows: Sql
-    """unit_id, day and each metric's `<name>_value`."""
+    """unit_id, day, each metric's `<name>_value`, and `<name>_rows` if it needs rows."""
     columns: list[MetricColumn]
     id_kind: Kind
     """As the source holds it."""
@@ -266,7 +266,14 @@ class Sources:
         for title, metric in self._project.metrics.items():
             if metric.source == source:
                 name = self._names[title]
-                expressions[f"{name}_value"], kind = self._value(table, title, metric.value)
+                value, kind = self._value(table, title, metric)
+                expressions[f"{name}_value"] = value
+                if metric.denominator:
+                    expressions[f"{name}_rows"], _ = self._value(
+                        table, title, metric, "denominator"
+                    )
+                elif metric.needs_rows:
+                    expressions[f"{name}_rows"] = f"case when {value} is not null then 1 end"
                 column = MetricColumn(
                     name,
                     title,
@@ -285,7 +292,10 @@ class Sources:
         rows = self._engine.relation(self._select(table, expressions), _places(named, titles))
         return FactSource(rows, columns, table.kind("unit_id"))
 
-    def _value(self, table: _Probed, title: str, value: str) -> tuple[str, Kind]:
+    def _value(
+        self, table: _Probed, title: str, metric: Metric, key: str = "value"
+    ) -> tuple[str, Kind]:
+        value = getattr(metric, key)
         if column := table.find(value):
             expression, kind = self._engine.quote(column), table.kinds[column]
         else:
@@ -294,28 +304,35 @@ class Sources:
                 [kind] = self._engine.columns(self._select(table, {"value": expression})).values()
             except QueryError as error:
                 raise InputError(
-                    f"The value of metric '{title}' cannot be computed: {error}. "
-                    f"Correct metrics.{title}.value. {suggestion(value, table.kinds)}"
+                    f"The {key} of metric '{title}' cannot be computed: {error}. "
+                    f"Correct metrics.{title}.{key}. {suggestion(value, table.kinds)}"
                 ) from None
-            self._require_one_row(table, title, expression)
+            self._require_one_row(table, title, key, expression)
+        if metric.aggregate == "count_distinct":
+            if column and column == table.find("day"):
+                return f"cast({expression} as date)", "date"
+            if kind == "text":  # which includes JSON, whose values cannot be compared
+                return f"cast({expression} as {self._engine.text_type})", kind
+            return expression, kind
         if kind == "boolean":
             return f"cast({expression} as integer)", "int32"
         if kind not in NUMBERS:
             raise InputError(
-                f"The value of metric '{title}' is {kind}, not a number. "
-                f"Cast it in metrics.{title}.value."
+                f"The {key} of metric '{title}' is {kind}, not a number. "
+                f"Cast it in metrics.{title}.{key}."
             )
         return expression, kind
 
-    def _require_one_row(self, table: _Probed, title: str, expression: str) -> None:
+    def _require_one_row(self, table: _Probed, title: str, key: str, expression: str) -> None:
         """An aggregate passes by itself, and fails only beside another column."""
         beside = {"unit_id": self._column(table, "unit_id"), "value": expression}
         try:
             self._engine.columns(self._select(table, beside))
         except QueryError:
             raise InputError(
-                f"The value of metric '{title}' is an aggregate. In metrics.{title}.value, write "
-                "what one row is worth, such as a column or 1; ineq adds up each unit's rows. "
+                f"The {key} of metric '{title}' is an aggregate. In metrics.{title}.{key}, write "
+                "what one row is worth, such as a column or 1; ineq adds up each unit's rows, "
+                "or combines them as the metric's `aggregate` and `denominator` say. "
                 "For anything else, aggregate by unit and day in a SELECT as the metric's source."
             ) from None
 

@@ -51,6 +51,9 @@ def keep_unit_values(
 
 def facts_of(engine: Engine, sources: Sources, metrics: list[MetricColumn], window: Window) -> Sql:
     wanted = [source for source in sources.facts if any(map(source.holds, metrics))]
+    if metrics[0].settings.aggregate == "count_distinct":
+        [source], [metric] = wanted, metrics
+        return engine.subquery("distinct_facts", rows=source.rows, metric=metric, window=window)
     return engine.subquery("facts", sources=wanted, metrics=metrics, window=window)
 
 

@@ -16,7 +16,7 @@ select
     {% if clustered %}coalesce(during.block, 0){% else %}0{% endif %} as block,
     {{ of_subject("during", "x") }} as x,
     {{ of_subject("during", "fault") }} as fault,
-    {{ of_subject("during", "hx") }} as earlier
+    {% if history %}{{ of_subject("during", "hx") }}{% else %}cast(null as double precision){% endif %} as earlier
 from {{ entry_values }} as during
 join {{ subjects }} as subjects on subjects.experiment_no = during.experiment_no
 where during.counted

@@ -9,3 +9,4 @@ select
     {%- endfor %}
 
 from {{ entry_values }} as entry_values
+where counted

@@ -66,6 +66,8 @@ def analyse(
     groupings = _groupings(subject, select(sums.groups), share, project)
     whole = groupings[0].control.strata, groupings[0].treatment.strata
     strata = contrast.Strata(np.zeros(len(units), np.intp), units, *whole)
+    if not project.metrics[subject.metric].adds_up:
+        groupings = [each for each in groupings if each.by.kind != "before"]
     estimate, means = contrast.inequality(strata, np.array([epsilon])), contrast.lift(strata)
     delta = change(estimate.delta[0], estimate.std_error[0])
     index = Arms[float](control=estimate.control[0], treatment=estimate.treatment[0])
