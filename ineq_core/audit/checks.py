@@ -149,7 +149,11 @@ def _measure(totals: Totals, project: Project) -> pd.DataFrame:
             yield ALL, "metadata", 1, problem
             return
         yield ALL, "metadata", 0, "Its dates, control, traffic and weights are usable."
-        yield from _log(design, units[rows_of.get(experiment_no, [])], project.thresholds)
+        log = _log(design, units[rows_of.get(experiment_no, [])], project.thresholds)
+        if experiment.campaign:
+            yield next(log)  # its audience: it has no arms to compare, and no metrics
+            return
+        yield from log
         if design.slots:
             faults = invalid.get(experiment_no, [])
             yield problems("invalid_values", faults, "{}", "All totals are usable.", separator=" ")
@@ -183,7 +187,9 @@ def _log(design: Design, units: np.ndarray, thresholds: Thresholds) -> Measured:
     crossovers = units[:, 2].sum() - total
     where = f", in {counted(design.analysed_clusters, 'cluster')}" if design.clusters else ""
     detail = f"{total:,} units are analysed{where}."
-    if not total:
+    if design.experiment.unassigned:
+        detail = f"It has no assignments, so its audience is `units`: {counted(total, 'unit')}."
+    elif not total:
         detail = "No data: `assignments` has no usable unit for it. Check its name and dates."
     yield ALL, "assignments", total, detail
     strays = 0

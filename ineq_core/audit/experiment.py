@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 from pydantic import BaseModel
 
+from ineq_core.errors import InputError
+
 ALL = "(all)"
 MISSING = "(missing)"
 EARLIEST = date(1900, 1, 1)
@@ -55,6 +57,8 @@ class Experiment(BaseModel, frozen=True):
     """If not, they are placeholders, and the sample ratio is not tested."""
     roles: dict[str, str] = {}
     """Its metrics, each `primary` or a `guardrail`. With none, it has all of the project's."""
+    unassigned: bool = False
+    """It is a campaign with no assignments, whose audience is all of `units`."""
     problem: str | None = None
     """Why the metadata cannot be used, with the fix."""
 
@@ -66,8 +70,20 @@ class Experiment(BaseModel, frozen=True):
     def final(self) -> bool:
         return self.end is not None and self.end <= self.as_of
 
+    @property
+    def campaign(self) -> bool:
+        """With no control, it has only its offers to audit."""
+        return len(self.variants) == 1 and not self.problem
+
+    def require_control(self, for_what: str) -> None:
+        if self.campaign:
+            raise InputError(
+                f"'{self.name}' is a campaign, and {for_what} needs a control to compare with. "
+                "`ineq report` shows its fairness indices."
+            )
+
     def has(self, metric: str) -> bool:
-        return metric in self.roles or not self.roles
+        return not self.campaign and (metric in self.roles or not self.roles)
 
     @cached_property
     def ramps(self) -> list[date]:

@@ -43,9 +43,11 @@ class Catalogue:
         variants: Iterable[Row],
         roles: Iterable[Row] = (),
         metrics: Iterable[str] = (),
+        has_offers: bool = False,
     ) -> None:
         """`roles` are the rows of `experiment_metrics`, and `metrics` the project's."""
         self._roles, self._metrics = _by_experiment(roles), list(metrics)
+        self._has_offers = has_offers
         self._experiments, self._variants = _by_experiment(experiments), _by_experiment(variants)
 
     @property
@@ -89,7 +91,8 @@ class Catalogue:
         *earlier, (first, last, rows) = [run for run in runs if run.first <= as_of] or runs[:1]
         row = rows[0]
         names = sorted({variant["variant"] or "" for variant in self._variants[name]} - {""})
-        control = declared_name(row["control"] or "", names)
+        campaign = len(names) == 1 and self._has_offers
+        control = declared_name(row["control"] or (names[0] if campaign else ""), names)
         draft = Experiment(
             name=name,
             as_of=as_of,
@@ -100,7 +103,7 @@ class Catalogue:
             variants=[control or MISSING, *(other for other in names if other != control)],
         )
         try:
-            _check_rows(rows, names, control)
+            _check_rows(rows, names, control, campaign)
             weights = _weights(self._variants[name], draft.variants)
             found = {
                 "traffic": _traffic(row),
@@ -159,7 +162,7 @@ def _shown(number: float) -> str:
     return f"{number:g}" if abs(number) < 1e6 else "no usable number"
 
 
-def _check_rows(rows: list[Row], names: list[str], control: str | None) -> None:
+def _check_rows(rows: list[Row], names: list[str], control: str | None, campaign: bool) -> None:
     row = rows[0]
     if not row["experiment"]:
         raise _Unusable("A row of `experiments` has no name. Name it or remove it.")
@@ -176,9 +179,10 @@ def _check_rows(rows: list[Row], names: list[str], control: str | None) -> None:
         raise _Unusable(f"start_date {start} is before {EARLIEST}. Correct it.")
     if end and end < start:
         raise _Unusable(f"end_date {end} is before start_date {start}. Correct one of them.")
-    if not 2 <= len(names) <= MAX_VARIANTS:
+    if not (campaign or 2 <= len(names) <= MAX_VARIANTS):
         raise _Unusable(
-            f"`variants` declares {len(names)} variants for it. Declare from 2 to {MAX_VARIANTS}."
+            f"`variants` declares {len(names)} variants for it. Declare from 2 to {MAX_VARIANTS}; "
+            "or one, for a campaign, which needs the `offers` source."
         )
     if control is None:
         given = row["control"] or ""

@@ -144,6 +144,12 @@ class Design(BaseModel, frozen=True):
                 placed.append((label, experiment.variants.index(variant), stratum))
             else:
                 undeclared.append(label)
+        if undeclared and experiment.campaign:
+            return cls.broken(
+                experiment,
+                "With one variant it is a campaign, yet its log also has "
+                f"{describe(undeclared, min_group_units)}. Declare all its variants.",
+            )
         if undeclared and not placed:
             return cls.broken(
                 experiment,

@@ -33,9 +33,11 @@ def init(
 def validate(config: ConfigOption = None) -> None:
     """Check the project file against the warehouse, without auditing."""
     with workspace(config) as opened, opened.warehouse() as (engine, sources):
+        from ineq_core.warehouse.campaigns import describe_undeclared, undeclared_offers
         from ineq_core.warehouse.catalogue import read_catalogue
 
         catalogue, project = read_catalogue(engine, sources), opened.project
+        offers = undeclared_offers(engine, sources, catalogue.names, project.yesterday())
     due = catalogue.due(project.yesterday(), project.late_days)
     say = console().print
     say(f"All sources can be read. Metrics: {', '.join(project.metrics)}.")
@@ -49,6 +51,8 @@ def validate(config: ConfigOption = None) -> None:
         )
     if not sources.offers:
         say("No `offers` source: there are no fairness indices to compute.")
+    if offers:
+        say(describe_undeclared(offers))
     for experiment in due:
         if experiment.problem:
             say(f"{experiment.name} will be queued as data_quality. {experiment.problem}")

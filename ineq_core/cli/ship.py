@@ -31,9 +31,13 @@ def gate(
     with workspace(config) as opened, opened.database.transaction(snapshot=True) as connection:
         from ineq_core.report.gate import gate_rows
         from ineq_core.report.terminal.ship import print_gate
+        from ineq_core.store.deep_dives import read_design, require_audit
         from ineq_core.stories import Stories
 
         [story] = Stories(connection, opened.project, experiment=experiment).in_brief()
+        if not story.audit.gates:
+            day = require_audit(connection, experiment, None)
+            read_design(connection, experiment, day).experiment.require_control("the gate")
     if json:
         print_json(gate_rows(story.audit))
     else:

@@ -63,6 +63,7 @@ def dive(
     """
     with workspace.database.transaction(snapshot=True) as connection:
         day = store.require_audit(connection, experiment, as_of)
+        store.read_design(connection, experiment, day).experiment.require_control("a deep dive")
         rows = store.read_comparisons(connection, day, [experiment], epsilon)
         for column, wanted in (("metric", metric), ("segment", segment)):
             known = sorted({row[column] for row in rows})

@@ -34,6 +34,7 @@ def plan(workspace: Workspace, like: str, detect: float | None = None) -> Planne
     with workspace.database.transaction() as connection:
         as_of = max(audited_days(connection, like), default=project.yesterday())
     experiment = catalogue.experiment(like, as_of)
+    experiment.require_control("a plan")
     if experiment.problem:
         raise InputError(f"'{like}' cannot be planned from. {experiment.problem}")
     with measured_aside(workspace, cut_short(experiment)) as run:

@@ -10,7 +10,8 @@ from ineq_core.errors import InputError, suggestion
 from ineq_core.steps.workspace import Workspace
 from ineq_core.store.owed import lately_audited, owed_audits
 from ineq_core.store.runs import Run
-from ineq_core.store.source_faults import LOST_EXPERIMENTS, track_lost_experiments
+from ineq_core.store.source_faults import LOST_EXPERIMENTS, track_catalogue
+from ineq_core.warehouse.campaigns import describe_undeclared, undeclared_offers
 from ineq_core.warehouse.catalogue import read_catalogue
 
 progress = logging.getLogger("ineq.progress")
@@ -35,11 +36,18 @@ def start_run(
     require_ended(project, as_of)
     with workspace.warehouse() as (engine, sources):
         catalogue = read_catalogue(engine, sources)
+        daily = experiment is None and not backfill
+        # An empty catalogue is another fault.
+        searched = daily and catalogue.names
+        offers = undeclared_offers(engine, sources, catalogue.names, as_of) if searched else {}
     with workspace.database.transaction() as connection:
         owed, lately = owed_audits(connection, catalogue, as_of), lately_audited(connection, as_of)
         lost = _lost(catalogue, lately) if experiment is None else []
-        if experiment is None and not backfill:
-            track_lost_experiments(connection, as_of, lost)
+        if daily:
+            track_catalogue(connection, "experiments", as_of, LOST_EXPERIMENTS, lost)
+            track_catalogue(connection, "offers", as_of, describe_undeclared(offers), list(offers))
+    if offers:
+        progress.warning("%s", describe_undeclared(offers))
     if lost:
         progress.warning("%s", LOST_EXPERIMENTS)
     taken = {each.name: each for each in (*owed, *catalogue.due(as_of, project.late_days))}

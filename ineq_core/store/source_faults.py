@@ -50,7 +50,8 @@ def track_faults(connection: sa.Connection, run: Run, results: Results) -> None:
     # Only a run of every experiment can show that a fault has ended.
     execute(
         connection,
-        "delete from source_faults where as_of <= :day and check_name <> 'experiments'"
+        "delete from source_faults where as_of <= :day"
+        " and check_name not in ('experiments', 'offers')"
         " and (check_name, severity) not in"
         " (select * from unnest(cast(:checks as text[]), cast(:severities as text[])))",
         day=run.whole_day,
@@ -64,13 +65,15 @@ def _is_own(faults: pd.DataFrame) -> pd.Series:
     return faults["severity"].eq("error") | faults["check_name"].eq("assignments")
 
 
-def track_lost_experiments(connection: sa.Connection, as_of: date, names: list[str]) -> None:
-    """These have vanished from the catalogue. With none, that fault has ended."""
-    if not names:
-        ended = "delete from source_faults where check_name = 'experiments' and as_of <= :as_of"
-        execute(connection, ended, as_of=as_of)
-        return
-    track_fault(connection, "experiments", "source", as_of, LOST_EXPERIMENTS, names)
+def track_catalogue(
+    connection: sa.Connection, check: str, as_of: date, detail: str, names: list[str]
+) -> None:
+    """The catalogue lacks these names. With none, that fault has ended."""
+    if names:
+        track_fault(connection, check, "source", as_of, detail, names)
+    else:
+        ended = "delete from source_faults where check_name = :check and as_of <= :as_of"
+        execute(connection, ended, check=check, as_of=as_of)
 
 
 def track_fault(
@@ -81,7 +84,8 @@ def track_fault(
     execute(
         connection,
         "insert into source_faults values (:name, :severity, :as_of, :detail, :names, 1)"
-        " on conflict (check_name, severity) do update set as_of = :as_of, experiments = :names",
+        " on conflict (check_name, severity) do update"
+        " set as_of = :as_of, detail = :detail, experiments = :names",
         as_of=as_of,
         name=name,
         severity=severity,

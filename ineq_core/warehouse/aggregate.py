@@ -34,7 +34,8 @@ def aggregate(entries: Entries, designs: list[Design]) -> Totals:
     units = by_arm(enrolment)
     endings: dict[date, dict[int, Design]] = defaultdict(dict)
     for number in units.loc[units["arm"] >= 0, "experiment_no"].unique().tolist():
-        endings[designs[number].experiment.window.last][number] = designs[number]
+        if not (experiment := designs[number].experiment).campaign:
+            endings[experiment.window.last][number] = designs[number]
     windows = [design.experiment.window for design in designs if not design.experiment.problem]
     census = Census(engine, sources, Census.span(design.experiment for design in designs))
 

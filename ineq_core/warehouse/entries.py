@@ -13,6 +13,7 @@ from ineq_core.audit.clusters import ClusterEnrolment, with_clusters
 from ineq_core.audit.enrolment import ENROLMENT, with_enrolment
 from ineq_core.audit.experiment import Experiment
 from ineq_core.audit.strata import MAX_LABELS, Design, Label
+from ineq_core.warehouse.campaigns import with_audiences
 from ineq_core.warehouse.clusters import in_clusters
 from ineq_core.warehouse.engine import BadData, Engine
 from ineq_core.warehouse.sightings import Sightings, read_log
@@ -70,6 +71,7 @@ def enter(
     engine: Engine, sources: Sources, experiments: list[Experiment]
 ) -> tuple[list[Design], Entries]:
     """Finds what the log holds of each experiment. An experiment's number is its position."""
+    experiments = with_audiences(engine, sources, experiments)
     designs = [Design(experiment=each, number=number) for number, each in enumerate(experiments)]
     sound = {number: each for number, each in enumerate(experiments) if not each.problem}
     if not sound:

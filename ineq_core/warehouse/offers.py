@@ -63,13 +63,14 @@ class _Counter:
         self.engine, self.sources, self.designs, self.run_key = engine, sources, designs, run_key
 
     def campaigns(self, experiment_nos: list[int]) -> OfferCounts:
-        """Counts those of these experiments that the sources mention."""
+        """Counts those of these experiments that the sources mention, and every campaign."""
         found = self.engine.select(
             "fairness/campaigns", sources=self.sources, windows=self._windows(experiment_nos)
         )
         offers = {
             int(experiment_no): int(n) for experiment_no, n in sorted(found.itertuples(index=False))
         }
+        offers = {n: 0 for n in experiment_nos if self.designs[n].experiment.campaign} | offers
         parts, ready = [], []
         for experiment_no, count in offers.items():
             if fault := self._obstacle(self.designs[experiment_no], count):

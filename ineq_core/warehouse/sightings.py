@@ -1,9 +1,11 @@
 """The one reading of the assignment log. A bad row stops only its own experiment."""
 
 from bisect import bisect_right
+from collections import defaultdict
 from collections.abc import Mapping
 from contextlib import suppress
 from datetime import date, datetime, time
+from itertools import chain
 from typing import NamedTuple
 
 import pyarrow as pa
@@ -26,6 +28,30 @@ class Sightings(NamedTuple):
 
 
 def read_log(engine: Engine, sources: Sources, experiments: Mapping[int, Experiment]) -> Sightings:
+    """For a campaign with no assignments, `units` stands in for the log."""
+    by_log: dict[object, dict[int, Experiment]] = defaultdict(dict)
+    for number, each in experiments.items():
+        by_log[each.unassigned][number] = each
+    found = [_read(engine, sources, some) for some in by_log.values()]
+    return Sightings(
+        [list(chain(*share)) for share in zip(*(each.tables for each in found), strict=True)],
+        {number: cause for each in found for number, cause in each.unreadable.items()},
+    )
+
+
+def _log(engine: Engine, sources: Sources, some: dict[int, Experiment], bounds: Sql) -> Sql:
+    if not next(iter(some.values())).unassigned:
+        return sources.assignments
+    variants = {
+        "experiment_no": pa.array(list(some), pa.int32()),
+        "variant": [each.variants[0] for each in some.values()],
+        "closes": [each.window.closes for each in some.values()],
+    }
+    loaded = engine.load("variants", pa.table(variants))
+    return engine.subquery("audience", units=sources.units, experiments=bounds, variants=loaded)
+
+
+def _read(engine: Engine, sources: Sources, experiments: Mapping[int, Experiment]) -> Sightings:
     """Only a log that spells a name in other ways, or holds a bad value, is read more than once."""
     unreadable: dict[int, str] = {}
     declared = {*declared_names(engine, sources), *(each.name for each in experiments.values())}
@@ -36,10 +62,10 @@ def read_log(engine: Engine, sources: Sources, experiments: Mapping[int, Experim
         some = {number: experiments[number] for number in numbers}
         names = sorted({name for each in some.values() for name in spellings[each.name]})
         others = sorted(declared - set(names)) if searching else []
-        bounds = _bounds(engine, sources, some, spellings, others)
+        bounds = engine.load("experiments", _bounds(engine, sources, some, spellings, others))
         shared = {
-            "assignments": sources.assignments,
-            "experiments": engine.load("experiments", bounds),
+            "assignments": _log(engine, sources, some, bounds),
+            "experiments": bounds,
             "ramped_days": engine.load("ramped_days", _ramped_days(some)),
             "names": None if searching else engine.names(names),
             "searching": searching,

@@ -86,7 +86,8 @@ def estimate(counts: OfferCounts, designs: list[Design], project: Project) -> pd
             for row in attribute_rows(experiment_no, attribute)
         ]
         rule = designs[experiment_no].rule(project.window)
-        rows += [row | {"window_rule": rule} for row in found + _ranks(found)]
+        shared = {"window_rule": rule, "campaign": designs[experiment_no].experiment.campaign}
+        rows += [row | shared for row in found + _ranks(found)]
     return unjudged(rows)
 
 

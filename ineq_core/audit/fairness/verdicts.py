@@ -32,6 +32,7 @@ COLUMNS = {
 _FOR_JUDGING = {
     **dict.fromkeys(["obstacle", "summary", "excuse", "if_flagged", "if_queued"], "object"),
     "treatment": "bool",
+    "campaign": "bool",
     "p_among_groups": "float",
 }
 """`excuse` is why a gap is not flagged even if it is significant."""
@@ -92,10 +93,12 @@ def judged(
 
     significant = p_adjusted <= alpha
     flagged = significant & rows["excuse"].isna()
-    queued = flagged & (change_p_adjusted <= alpha)
+    # A campaign has no control that could take the blame.
+    blamed = flagged & (change_p_adjusted <= alpha)
+    queued = blamed | (flagged & is_summary & rows["campaign"])
     blame = np.select(
         [
-            queued,
+            blamed,
             rows["treatment"] & (rows["change"].notna() | change_p_adjusted.notna()),
             rows["treatment"],
         ],
