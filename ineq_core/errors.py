@@ -1,5 +1,6 @@
 """Failures that a person can act on. The CLI prints them without a traceback."""
 
+import re
 from collections.abc import Iterable
 from difflib import get_close_matches
 
@@ -39,5 +40,11 @@ def listing(items: Iterable[str], limit: int = 5, separator: str = ", ") -> str:
     return separator.join(items[:limit]) + more
 
 
+def plural_of(noun: str) -> str:
+    if re.search("[^aeiou]y$", noun):
+        return f"{noun[:-1]}ies"
+    return noun + ("es" if re.search("(s|x|ch|sh)$", noun) else "s")
+
+
 def counted(number: float, noun: str, plural: str = "") -> str:
-    return f"{number:,.0f} {noun if number == 1 else plural or f'{noun}s'}"
+    return f"{number:,.0f} {noun if number == 1 else plural or plural_of(noun)}"

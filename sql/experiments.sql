@@ -8,5 +8,6 @@ select distinct
     cast(traffic as text) as traffic,
     cast(assigned_from as text) as assigned_from,
     cast(weights_confirmed as text) as weights_confirmed,
+    cast(unit_type as text) as unit_type,
     cast(description as text) as description
 from {{ rows }} as experiments

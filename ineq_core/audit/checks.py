@@ -168,7 +168,10 @@ def _measure(totals: Totals, project: Project) -> pd.DataFrame:
                 yield id_match.measure({name: found[name] for name in metrics if name in found})
             yield from coverage.measure(experiment.window, experiment.as_of, metrics)
         if experiment_no in site and not math.isnan(site[experiment_no]["listed"]):
-            yield from _site(**site[experiment_no], conflicts=totals.conflicts)
+            kind = experiment.unit_type
+            names = [project.qualified(kind, name) for name in project.of(kind).attributes]
+            conflicts = {name: n for name, n in totals.conflicts.items() if name in names}
+            yield from _site(**site[experiment_no], conflicts=conflicts)
 
     rows = []
     for experiment_no, design in enumerate(totals.designs):

@@ -55,6 +55,8 @@ class Experiment(BaseModel, frozen=True):
     weights: list[Weight] = []
     weights_confirmed: bool = True
     """If not, they are placeholders, and the sample ratio is not tested."""
+    unit_type: str | None = None
+    """None is the project's own."""
     roles: dict[str, str] = {}
     """Its metrics, each `primary` or a `guardrail`. With none, it has all of the project's."""
     unassigned: bool = False

@@ -95,7 +95,7 @@ def _losses(groups: pd.DataFrame) -> Said:
 
 def _disparities(fairness: pd.DataFrame) -> Said:
     rows = fairness[fairness["queued"]]
-    return _listed(rows, rows["attribute"].tolist(), "Its offers treat users differently by {}.")
+    return _listed(rows, rows["attribute"].tolist(), "Its offers differ by {}.")
 
 
 def _worse(whole: pd.DataFrame, spending: Budget) -> Said:
@@ -115,7 +115,7 @@ def _worse(whole: pd.DataFrame, spending: Budget) -> Said:
     rows = rows[worse & (adjusted <= spending.thresholds.alpha)].sort_values("net_lift_p_value")
     rows = rows.drop_duplicates([*_TREATMENT, "metric"])
     names = [f"{row.metric} ({row.net_lift:+.1%})" for row in rows.itertuples()]
-    return _listed(rows, names, "Taking the mean and inequality together, users lost in {}.")
+    return _listed(rows, names, "Taking the mean and inequality together, it is worse in {}.")
 
 
 def _unaudited(whole: pd.DataFrame) -> Said:
@@ -198,14 +198,14 @@ def _still_needed(bound: Any, experiment: Experiment, thresholds: Thresholds) ->
                 break
             if (budget.is_big(day) or day == end) and day / days >= growth(day, day == end):
                 return (
-                    f"If users keep entering at this pace, a pass needs about "
+                    f"If units keep entering at this pace, a pass needs about "
                     f"{counted(day - days, 'more day')}, until the look as of "
                     f"{experiment.start + timedelta(day - 1)}."
                 )
     times = growth(days, final=True)
     if times <= 1:
         return "Its end has moved, so this look is stricter than its first final one."
-    needed = f"A pass needs about {np.ceil(times * 10) / 10:,.1f} times the users"
+    needed = f"A pass needs about {np.ceil(times * 10) / 10:,.1f} times the units"
     more = math.ceil(days * (times - 1))
     if days == 1 or more > MAX_DAYS:
         return f"{needed}."

@@ -73,6 +73,7 @@ def _estimate(
     )
     rows["traffic"] = np.array([each.experiment.traffic for each in designs])[rows["experiment_no"]]
     rows = _with_rules(rows, totals, project, days)
+    rows["unit_type"] = rows["metric"].map(project.kind_of).astype(object)
     rows["direction"] = rows["metric"].map(project.directions).astype(object)
     rows["aversion"] = rows["epsilon"].mask(rows["direction"].eq("lower"), -rows["epsilon"])
     usable = strata[strata["usable"]]

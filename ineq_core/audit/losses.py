@@ -63,7 +63,8 @@ def _unread(totals: Totals, project: Project) -> pd.DataFrame:
     failed = totals.series.dropna(subset="group_error").drop_duplicates(_ATTRIBUTE[:2])
     obstacle = failed["group_error"].map("The attributes could not be read: {}.".format)
     rows = failed[_ATTRIBUTE[:2]].assign(group_name=ALL, obstacle=obstacle)
-    return rows.merge(pd.DataFrame({"attribute": project.attributes}), how="cross")
+    attributes = [project.of(project.kind_of(metric)).attributes for metric in rows["metric"]]
+    return rows.assign(attribute=pd.Series(attributes, rows.index, object)).explode("attribute")
 
 
 def _estimate(totals: Totals, project: Project, treatments: pd.DataFrame) -> pd.DataFrame:

@@ -4,6 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from datetime import date, timedelta
+from itertools import chain
 from typing import NamedTuple
 
 from ineq_core.audit.experiment import (
@@ -15,7 +16,7 @@ from ineq_core.audit.experiment import (
     declared_name,
     plain,
 )
-from ineq_core.errors import suggestion
+from ineq_core.errors import listing, suggestion
 
 MAX_VARIANTS = 256
 MAX_RAMPS = 1000
@@ -42,11 +43,14 @@ class Catalogue:
         experiments: Iterable[Row],
         variants: Iterable[Row],
         roles: Iterable[Row] = (),
-        metrics: Iterable[str] = (),
+        kinds: Mapping[str, list[str]] | None = None,
         has_offers: bool = False,
     ) -> None:
-        """`roles` are the rows of `experiment_metrics`, and `metrics` the project's."""
-        self._roles, self._metrics = _by_experiment(roles), list(metrics)
+        """`roles` are the rows of `experiment_metrics`.
+
+        `kinds` has the metrics of each unit type, the project's own first.
+        """
+        self._roles, self._kinds = _by_experiment(roles), kinds or {"user": []}
         self._has_offers = has_offers
         self._experiments, self._variants = _by_experiment(experiments), _by_experiment(variants)
 
@@ -105,10 +109,12 @@ class Catalogue:
         try:
             _check_rows(rows, names, control, campaign)
             weights = _weights(self._variants[name], draft.variants)
+            kind = _unit_type(row, list(self._kinds))
+            draft = draft.model_copy(update={"unit_type": kind})
             found = {
                 "traffic": _traffic(row),
                 "weights": weights,
-                "roles": _roles(self._roles[name], self._metrics),
+                "roles": {} if campaign else self._own_roles(name, kind),
                 "weights_confirmed": all(map(_confirmed, rows)),
                 "assigned_from": _assigned_from(row, draft, earlier),
                 "first_start": max(earlier[0].first, EARLIEST) if earlier else None,
@@ -117,6 +123,32 @@ class Catalogue:
         except _Unusable as problem:
             variants = draft.variants if 1 < len(draft.variants) <= MAX_VARIANTS else [MISSING] * 2
             return draft.model_copy(update={"problem": str(problem), "variants": variants})
+
+    def _own_roles(self, name: str, kind: str | None) -> dict[str, str]:
+        """Among several unit types they are spelt out, so that it never has another's metric."""
+        roles = _roles(self._roles[name], list(chain(*self._kinds.values())))
+        if len(self._kinds) == 1:
+            return roles
+        kind = kind or next(iter(self._kinds))
+        if foreign := [metric for metric in roles if metric not in self._kinds[kind]]:
+            raise _Unusable(
+                f"`experiment_metrics` gives it {listing(foreign)}, whose unit_type is not its "
+                f"own, '{kind}'. Remove that row, or correct a unit_type."
+            )
+        if not self._kinds[kind]:
+            raise _Unusable(f"No metric has its unit_type, '{kind}'. Add one to the project file.")
+        return roles or dict.fromkeys(self._kinds[kind], "guardrail")
+
+
+def _unit_type(row: Row, kinds: list[str]) -> str | None:
+    """None is the project's own."""
+    given = (row.get("unit_type") or "").strip() or kinds[0]
+    if (kind := declared_name(given, kinds)) is None:
+        raise _Unusable(
+            f"Its unit_type is '{given}', and the project file has {listing(kinds)}. Declare it "
+            "under unit_types; or, if it is the project's own kind of unit, as its unit_type."
+        )
+    return None if kind == kinds[0] else kind
 
 
 def _by_experiment(rows: Iterable[Row]) -> dict[str, list[Row]]:
@@ -166,8 +198,8 @@ def _check_rows(rows: list[Row], names: list[str], control: str | None, campaign
     row = rows[0]
     if not row["experiment"]:
         raise _Unusable("A row of `experiments` has no name. Name it or remove it.")
-    design = "start_date", "end_date", "control", "traffic", "assigned_from"
-    if differing := [column for column in design if any(r[column] != row[column] for r in rows)]:
+    design = "start_date", "end_date", "control", "traffic", "assigned_from", "unit_type"
+    if differing := [name for name in design if any(r.get(name) != row.get(name) for r in rows)]:
         raise _Unusable(
             f"`experiments` has {len(rows)} rows for it, which differ in {', '.join(differing)}. "
             "Keep one; or, for a restart, end each run before the next starts."

@@ -7,6 +7,8 @@ from typing import Any, Generic, Literal, Self, TypeVar
 
 from pydantic import BaseModel
 
+from ineq_core.errors import plural_of
+
 Value = TypeVar("Value")
 Row = Mapping[str, Any]
 
@@ -44,6 +46,16 @@ class Part(BaseModel, frozen=True, allow_inf_nan=False):
 class Arms(Part, Generic[Value]):
     control: Value
     treatment: Value
+
+
+@dataclass(frozen=True)
+class OfUnits:
+    unit_type: str = field(default="user", kw_only=True)
+
+    @property
+    def users(self) -> str:
+        """What its units are called."""
+        return plural_of(self.unit_type)
 
 
 @dataclass(frozen=True)
@@ -101,7 +113,7 @@ class Effect(Estimate):
 
 
 @dataclass(frozen=True)
-class Impact:
+class Impact(OfUnits):
     """One treatment against control, in one segment, metric and epsilon."""
 
     segment: str
@@ -145,6 +157,7 @@ class Impact:
             **{name: row[name] for name in (*plain, "leading_scope", "users_lost", "driver")},
             rows_change=row.get("rows_change"),
             direction=row.get("direction"),
+            unit_type=row.get("unit_type", cls.unit_type),
             units=_arms(row, "n"),
             mean=_arms(row, "mean"),
             lift=Estimate(row["lift"], row["lift_ci_low"], row["lift_ci_high"]),
@@ -191,7 +204,7 @@ class Gate:
 
 
 @dataclass(frozen=True)
-class Check(Flat):
+class Check(Flat, OfUnits):
     segment: str
     check_name: str
     passed: bool | None
@@ -207,7 +220,7 @@ class Check(Flat):
 
 
 @dataclass(frozen=True)
-class FairnessIndex(Flat):
+class FairnessIndex(Flat, OfUnits):
     """One group's index, or with no group a summary of them all."""
 
     variant: str
@@ -229,7 +242,7 @@ class FairnessIndex(Flat):
 
 
 @dataclass(frozen=True)
-class GroupLift(Flat):
+class GroupLift(Flat, OfUnits):
     """The change in one group's mean, and the verdict on whether that group lost."""
 
     variant: str
@@ -302,7 +315,7 @@ class Headline:
 
 
 @dataclass(frozen=True)
-class Facts(Flat):
+class Facts(Flat, OfUnits):
     """What a warehouse knows of an experiment, and a lone file does not."""
 
     as_of: date

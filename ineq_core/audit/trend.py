@@ -61,7 +61,8 @@ def definition(project: Project, metric: str) -> str:
     """Changes with whatever would change the metric's trend."""
     unused = {"epsilon", "window", "adjust"}
     settings = project.metrics[metric].model_dump_json(exclude_defaults=True, exclude=unused)
-    text = f"{settings} {project.sources.units} {project.timezone}"
+    other = project.unit_types.get(project.kind_of(metric))
+    text = f"{settings} {(other or project.sources).units} {project.timezone}"
     return hashlib.sha256(text.encode()).hexdigest()[:16]
 
 

@@ -16,6 +16,7 @@ from ineq_core.audit.losses import judge_losses, loss_tests, no_groups
 from ineq_core.audit.model import FLAGS, PREFIXES
 from ineq_core.audit.strata import Design
 from ineq_core.config import Thresholds
+from ineq_core.errors import plural_of
 
 CHECK_COLUMNS = ["segment", "check_name", "passed", "p_value", "detail", "severity", "observed"]
 IMPACT_COLUMNS = """
@@ -27,7 +28,7 @@ IMPACT_COLUMNS = """
     delta_among_active active_share_control active_share_treatment equivalent_control
     equivalent_treatment lift lift_ci_low lift_ci_high lift_p_value share_moved cap alpha
     window_rule variance_ratio
-    delta_from_level follows_mean net_lift net_lift_ci_low net_lift_ci_high gate direction
+    delta_from_level follows_mean net_lift net_lift_ci_low net_lift_ci_high gate direction unit_type
 """.split()  # noqa: SIM905
 """Those of the view that judging hands on. Any other column was only a means to them."""
 DECIDED = [
@@ -218,13 +219,16 @@ def _reading(impacts: pd.DataFrame) -> pd.Series:
         )
         .where(impacts["verdict"].isin(FLAGS))
     )
+    users = impacts["unit_type"].map(plural_of).astype(object)
     lost = impacts["verdict"].eq("decrease") & impacts["users_lost"]
     level = impacts["delta_from_level"].where(impacts["follows_mean"].eq(True))
     follows = level.map("It follows the mean, whose change alone gives {:+.2g}.".format, "ignore")
     rows = impacts["rows_change"].map(
         "The rows behind each value changed by {:+.1%}, which could explain it.".format, "ignore"
     )
-    return _joined(follows, rows, driver, lost.map({True: "The gap closed because users lost."}))
+    return _joined(
+        follows, rows, driver, ("The gap closed because " + users + " lost.").where(lost)
+    )
 
 
 def _joined(*parts: pd.Series) -> pd.Series:

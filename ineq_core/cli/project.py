@@ -42,8 +42,12 @@ def validate(config: ConfigOption = None) -> None:
     say = console().print
     say(f"All sources can be read. Metrics: {', '.join(project.metrics)}.")
     say(f"Experiments: {len(catalogue.names):,}, of which due as of yesterday: {len(due):,}.")
-    if not sources.units:
-        say("No `units` source: site-wide impact will not be audited.")
+    for kind in project.kinds:
+        if project.unit_types:
+            say(f"Metrics of a {kind}: {', '.join(project.of(kind).metrics) or 'none'}.")
+        if not sources.of(kind).units:
+            whose = f" for a {kind}" * bool(project.unit_types)
+            say(f"No `units` source{whose}: site-wide impact will not be audited.")
     if strict := dict.fromkeys(each.metric for each in project.series if each.epsilon >= 1):
         say(
             f"At an epsilon of 1 or more, one total of zero stops the audit of {listing(strict)}. "

@@ -21,7 +21,7 @@ from ineq_core.config.fairness import FairnessSettings
 from ineq_core.config.schedule import Schedule
 from ineq_core.config.section import Section, Share
 from ineq_core.config.yaml_file import load_yaml
-from ineq_core.errors import InputError
+from ineq_core.errors import InputError, suggestion
 
 FILE_NAME = "ineq.yaml"
 MAX_EPSILON = 10
@@ -34,6 +34,7 @@ Epsilons = Annotated[
 ]
 WindowRule = Literal["exposure", "calendar"]
 Direction = Literal["higher", "lower"]
+Noun = Annotated[str, Field(min_length=1, max_length=40)]
 Sql = Annotated[str, AfterValidator(lambda text: text.strip().rstrip(";")), Field(min_length=1)]
 
 
@@ -45,6 +46,7 @@ class Metric(Section):
     cap_percentile: float | None = Field(None, ge=1, lt=100)
     aggregate: Literal["sum", "mean", "max", "count_distinct"] = "sum"
     denominator: Sql | None = None
+    unit_type: Noun | None = None
     direction: Direction | None = None
     negative_as_zero: bool | None = None
     """By default, only while they are rare. See `audit.refunds`."""
@@ -100,6 +102,13 @@ class SourceNames(Section):
     labels: Sql | Literal[False] | None = None
 
 
+class UnitType(Section):
+    """A kind of unit besides the project's own."""
+
+    units: Sql | None = None
+    attributes: list[str] = []
+
+
 class Thresholds(Section):
     alpha: Share = 0.05
     min_delta: float = Field(0.001, ge=0)
@@ -139,6 +148,8 @@ class Project(Section):
     history_days: int = Field(28, ge=1, le=3660)
     epsilon: Epsilons = [0.2]
     attributes: list[str] = []
+    unit_type: Noun = "user"
+    unit_types: dict[Noun, UnitType] = {}
     sources: SourceNames = SourceNames()
     dbt: Path | None = None
     schema_name: str = Field("ineq", alias="schema", pattern=r"^[a-z_][a-z0-9_]{0,62}$")
@@ -158,8 +169,56 @@ class Project(Section):
 
     @model_validator(mode="after")
     def _known_attributes(self) -> Self:
-        self.fairness.audited(self.attributes)
+        self.fairness.check([self.of(kind).attributes for kind in self.kinds])
         return self
+
+    @model_validator(mode="after")
+    def _known_unit_types(self) -> Self:
+        if self.unit_type in self.unit_types:
+            raise ValueError(
+                f"unit_types has '{self.unit_type}', which is the project's own: "
+                "give its table in sources.units, or name the project's own in unit_type"
+            )
+        first: dict[str, str] = {}
+        for name, metric in self.metrics.items():
+            if (kind := self.kind_of(name)) not in self.kinds:
+                raise ValueError(
+                    f"metrics.{name}.unit_type is '{kind}', which unit_types lacks. "
+                    + suggestion(kind, self.kinds)
+                )
+            if self.kind_of(other := first.setdefault(metric.source, name)) != kind:
+                raise ValueError(
+                    f"the metrics {other} and {name} have one source, and so one unit_id, but "
+                    "different unit types. Give each a SELECT with its own kind's id as unit_id"
+                )
+        return self
+
+    @property
+    def kinds(self) -> list[str]:
+        """Its unit types, its own first."""
+        return [self.unit_type, *self.unit_types]
+
+    def kind_of(self, metric: str) -> str:
+        return self.metrics[metric].unit_type or self.unit_type
+
+    def qualified(self, kind: str | None, attribute: str) -> str:
+        """Two unit types may each have an attribute of one name."""
+        return f"{kind}.{attribute}" if kind in self.unit_types else attribute
+
+    def of(self, kind: str | None) -> Self:
+        """With only the metrics and attributes of one unit type. None is the project's own."""
+        if not (kind or self.unit_types):
+            return self
+        kind = kind or self.unit_type
+        own = UnitType(attributes=self.attributes if kind == self.unit_type else [])
+        return self.model_copy(
+            update={
+                "metrics": {n: m for n, m in self.metrics.items() if self.kind_of(n) == kind},
+                "attributes": self.unit_types.get(kind, own).attributes,
+                "unit_type": kind,
+                "unit_types": {},
+            }
+        )
 
     @property
     def folder(self) -> Path:

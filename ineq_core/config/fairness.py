@@ -40,13 +40,18 @@ class FairnessSettings(AttributeSettings):
     def audited(self, attributes: list[str]) -> dict[str, list[str]]:
         """Each attribute and each crossing by its title, with the attributes that it is made of."""
         parts = {name: [name] for name in attributes}
-        parts |= {CROSS.join(crossing): crossing for crossing in self.crossed}
+        return parts | {CROSS.join(c): c for c in self.crossed if set(c) <= set(attributes)}
+
+    def check(self, of_each_kind: list[list[str]]) -> None:
+        """Against the attributes of each unit type."""
+        attributes = [name for each in of_each_kind for name in each]
+        titles = [title for each in of_each_kind for title in self.audited(each)]
         mentioned = [("crossed", name, attributes) for each in self.crossed for name in each]
-        mentioned += [("attributes", name, list(parts)) for name in self.attributes]
+        mentioned += [("crossed", CROSS.join(each), titles) for each in self.crossed]
+        mentioned += [("attributes", name, titles) for name in self.attributes]
         for key, name, known in mentioned:
             if name not in known:
                 raise InputError(
                     f"fairness.{key} names '{name}', which is not among the attributes. "
                     + suggestion(name, known)
                 )
-        return parts

@@ -106,7 +106,7 @@ def _entry(rank: int, headline: Headline, link: Link) -> str:
     lines = [f"{rank}. {_named(headline)}"]
     if impact := headline.impact:
         segment = f" in {impact.segment}" * (impact.segment != ALL)
-        lost = f" {USERS_LOST.capitalize()}." * (
+        lost = f" {USERS_LOST.capitalize().format(impact.users)}." * (
             headline.verdict == "decrease" and impact.users_lost
         )
         site = f"{change(impact.sitewide.value)} site-wide, " * (impact.sitewide.value is not None)

@@ -13,14 +13,14 @@ from ineq_core.report.formats import (
 )
 from ineq_core.report.plot import Axis, Interval, Intervals, Line, Plot, Point, direction, extent
 
-_USERS = Axis.covering("Share of users, from the lowest up", [1], share_tick, steps=5)
+_USERS = Axis.covering("Share of everyone, from the lowest up", [1], share_tick, steps=5)
 
 
 def deciles(analysis: Analysis, metric: str) -> Plot:
     bars = [_bar(tenth, analysis) for tenth in analysis.deciles]
     return Plot(
-        f"The change in {metric} in each tenth of users: " + ", ".join(bar.tip for bar in bars),
-        Axis("Tenths of users, lowest to highest", 0.5, 10.5, {b.x: f"{b.x}" for b in bars}),
+        f"The change in {metric} in each tenth: " + ", ".join(bar.tip for bar in bars),
+        Axis("Tenths, from lowest to highest", 0.5, 10.5, {b.x: f"{b.x}" for b in bars}),
         Axis.covering(f"Change in {metric}", extent(bars), percent_tick),
         bars=bars,
     )

@@ -56,7 +56,7 @@ def sensitivity(groups: Sequence[GroupLift]) -> str:
         return "No group was tested for a loss."
     least, most = min(sizes), max(sizes)
     if least >= 1:
-        return "The groups have too few users for a loss of any size to be detected reliably."
+        return "The groups are too small for a loss of any size to be detected reliably."
     smallest = f"The smallest loss of a group that could have been detected is {least:.1%}."
     if most == least:
         return smallest

@@ -36,7 +36,7 @@ class Panel:
     def notes(self) -> list[str]:
         notes = [row.note for row in self.summaries if row.note]
         if any(row.hidden for row in self.rows):
-            notes.append("Groups with too few users are not shown.")
+            notes.append(f"Groups with too few {self.lead.users} are not shown.")
         return list(dict.fromkeys(notes))
 
     @property
@@ -46,7 +46,9 @@ class Panel:
             by_index[row.index_name].append(row)
         return {
             TITLES[name]: Intervals.of(
-                "Share of these users" if _is_rate(rows[0]) else "Relative to everyone, at 1",
+                f"Share of these {rows[0].users}"
+                if _is_rate(rows[0])
+                else "Relative to everyone, at 1",
                 [_interval(row) for row in rows],
                 share_tick if _is_rate(rows[0]) else plain_tick,
             )

@@ -18,7 +18,7 @@ from ineq_core.report.formats import change, day
 from ineq_core.report.plot import Axis, Line, Plot, Point, extent
 
 METHOD = (
-    "The index covers every user who had joined, active or not, so seasons and growth move it too. "
+    "The index covers everyone who had joined, active or not, so seasons and growth move it too. "
     "Launches are picked for good results, which flatters their plain sum; the shrunken sum allows "
     "for that. Both assume that effects last and add up. Each was measured over its experiment's "
     "own days, so compare their direction with the trend's, and their size only roughly."

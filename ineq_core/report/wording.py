@@ -34,17 +34,17 @@ INDEX_EXPLAINED = (
     "more of it. Epsilon says how much weight the worst off get."
 )
 NO_REST = "Site-wide impact needs the rest of the site's units."
-USERS_LOST = "the gap closed because users lost"
+USERS_LOST = "the gap closed because {} lost"
 _GOOD_NEWS = "Good news: "
 _ONCE_WHOLE = "Decide nothing until the data is mended and audited again."
 _COUNTED = {
-    "exposure": "Users are counted from their first exposure, so the index within an experiment "
+    "exposure": "{} are counted from their first exposure, so the index within an experiment "
     "is not at the site's level.",
-    "calendar": "Users are counted over the whole calendar window, not from their exposure.",
+    "calendar": "{} are counted over the whole calendar window, not from their exposure.",
 }
 _CHECK_TITLES = {
-    "sample_ratio": "The variants did not get their planned shares of users",
-    "crossovers": "Too many users were in more than one variant",
+    "sample_ratio": "The variants did not get their planned shares of {}",
+    "crossovers": "Too many {} were in more than one variant",
     "metadata": "The experiment's set-up cannot be used",
 }
 
@@ -102,8 +102,14 @@ def _read_impact(impact: Impact, scope: Scope | None, review: bool) -> Reading:
         return Reading(
             "neutral",
             f"There is no evidence that '{impact.variant}' changed inequality in {metric}.",
-            _sentences(_size(effect), _why_no_flag(effect), _average(impact), _other_scope(other)),
-            "Nothing to do, unless a change within that range would matter: that takes more users.",
+            _sentences(
+                _size(effect),
+                _why_no_flag(effect),
+                _average(impact),
+                _other_scope(other, impact.users),
+            ),
+            "Nothing to do, unless a change within that range would matter: "
+            f"that takes more {impact.users}.",
         )
 
     if impact.follows_mean:
@@ -113,7 +119,7 @@ def _read_impact(impact: Impact, scope: Scope | None, review: bool) -> Reading:
         _size(effect),
         _worth(impact, effect),
         None if sitewide else _driver(impact),
-        _other_scope(other),
+        _other_scope(other, impact.users),
         _average(impact),
         _balance(impact),
         assumption(impact),
@@ -132,7 +138,7 @@ def _read_impact(impact: Impact, scope: Scope | None, review: bool) -> Reading:
             "Judge it by its average, and audit the number of rows as a metric of its own.",
         )
     look = (
-        "Before you roll it out, look at which users gained and which lost, "
+        f"Before you roll it out, look at which {impact.users} gained and which lost, "
         f"and {record} whether that was intended."
     )
     if effect.verdict == "increase":
@@ -140,12 +146,13 @@ def _read_impact(impact: Impact, scope: Scope | None, review: bool) -> Reading:
     if impact.users_lost:
         return Reading(
             "bad",
-            f"{headline}, but {USERS_LOST}.",
+            f"{headline}, but {USERS_LOST.format(impact.users)}.",
             details,
-            "Do not count this as a win. Find out which users lost before you roll it out.",
+            f"Do not count this as a win. Find out which {impact.users} lost "
+            "before you roll it out.",
         )
     if other.verdict == "increase":
-        elsewhere = "among its own users" if sitewide else "across the site"
+        elsewhere = f"among its own {impact.users}" if sitewide else "across the site"
         return Reading("bad", f"{headline}, but more unequal {elsewhere}.", details, look)
     return Reading(
         "good",
@@ -161,10 +168,10 @@ def _read_level(impact: Impact, metric: str, record: str) -> Reading:
     details = _sentences(
         _average(impact),
         _size(impact.within),
-        f"A change of that size for all users alike would move the index by "
+        f"A change of that size for all {impact.users} alike would move the index by "
         f"{level:+.{_decimals(abs(level))}f}, since activity gets more even as it grows.",
         _driver(impact) if impact.driver == "activity" else None,
-        _other_scope(impact.sitewide),
+        _other_scope(impact.sitewide, impact.users),
         _balance(impact),
         assumption(impact),
     )
@@ -174,7 +181,7 @@ def _read_level(impact: Impact, metric: str, record: str) -> Reading:
     return Reading(
         "bad",
         headline,
-        (*details, "It would look the same if some users had been locked out."),
+        (*details, f"It would look the same if some {impact.users} had been locked out."),
         f"Before you roll it out, find out who stopped, and {record} whether that was intended.",
     )
 
@@ -221,7 +228,7 @@ def read_check(check: Check) -> Reading:
         )
     return Reading(
         "unknown",
-        f"{_CHECK_TITLES.get(name, f'The {name} check failed')}.",
+        f"{_CHECK_TITLES.get(name, f'The {name} check failed').format(check.users)}.",
         (*detail, "Until that is mended it cannot be audited, and its other results are in doubt."),
         "Mend the cause, or declare what really ran, before you decide anything from it.",
     )
@@ -232,11 +239,11 @@ def read_disparity(summary: FairnessIndex) -> Reading:
     where, by = "" if lone else f" in '{summary.variant}'", f"by {summary.attribute}"
     if summary.verdict == "not_audited":
         return _unaudited(f"Offers{where} were not audited {by}.", summary.reason)
-    details = _sentences(summary.reason)
+    details, differ = _sentences(summary.reason), f"treat {summary.users} differently {by}"
     if summary.verdict == "no_evidence":
-        headline = f"There is no evidence that offers{where} treat users differently {by}."
+        headline = f"There is no evidence that offers{where} {differ}."
         return Reading("neutral", headline, details, "Nothing to do.")
-    headline = f"Offers{where} treat users differently {by}"
+    headline = f"Offers{where} {differ}"
     if not summary.queued:
         headline += ", but there is no evidence that the experiment is the cause."
         return Reading("neutral", headline, details, "Tell the team that runs these offers.")
@@ -258,8 +265,8 @@ def read_group(group: GroupLift, review: bool = True) -> Reading:
     )
     details = _sentences(
         f"They are {group.share:.{0 if 0.1 <= (group.share or 0) < 0.9 else 1}%} of the "
-        f"experiment's users. Against control, their average changed by {lift:+z.1%}{interval}, "
-        f"and that of all the others by {rest:+z.1%}.",
+        f"experiment's {group.users}. Against control, their average changed by "
+        f"{lift:+z.1%}{interval}, and that of all the others by {rest:+z.1%}.",
         group.reason,
         assumption(group) if group.lost else None,
     )
@@ -280,12 +287,12 @@ def read_group(group: GroupLift, review: bool = True) -> Reading:
 
 def who(group: GroupLift) -> str:
     if group.attribute == JOINED and group.group_name in (NEW, EXISTING):
-        return f"{group.group_name} users"
+        return f"{group.group_name} {group.users}"
     if group.group_name == MISSING:
-        return f"users with no {group.attribute}"
+        return f"{group.users} with no {group.attribute}"
     if group.group_name == OTHER:
-        return f"users in the smaller groups of {group.attribute}"
-    return f"users whose {group.attribute} is {group.group_name}"
+        return f"{group.users} in the smaller groups of {group.attribute}"
+    return f"{group.users} whose {group.attribute} is {group.group_name}"
 
 
 def read_finding(finding: Finding) -> Reading:
@@ -320,7 +327,9 @@ def counting(results: Iterable[tuple[str, Evidence]]) -> list[str]:
     One sentence if all follow one rule, else one for each rule that says where it holds.
     """
     rules: dict[str, dict[str, dict[str, None]]] = defaultdict(lambda: defaultdict(dict))
+    nouns = set()
     for experiment, result in results:
+        nouns.add(result.users)
         if not isinstance(result, Check) and result.window_rule:
             subject = "offers" if isinstance(result, FairnessIndex) else result.metric
             rules[experiment][result.window_rule][subject] = None
@@ -329,8 +338,9 @@ def counting(results: Iterable[tuple[str, Evidence]]) -> list[str]:
         for rule, subjects in own.items():
             part = f"{experiment} ({listing(subjects)})" if len(own) > 1 else experiment
             places[rule].append(part if len(rules) > 1 else listing(subjects))
+    users = nouns.pop().capitalize() if len(nouns) == 1 else "Units"
     return [
-        f"{listing(where, 3)}: " * (len(places) > 1) + _COUNTED[rule]
+        f"{listing(where, 3)}: " * (len(places) > 1) + _COUNTED[rule].format(users)
         for rule, where in places.items()
     ]
 
@@ -358,7 +368,7 @@ def one_line(text: str) -> str:
 
 def _unaudited(headline: str, reason: str | None) -> Reading:
     details = _sentences(reason, "This is not a pass.")
-    step = "Mend the cause, or wait if it needs more days or users. Then audit again."
+    step = "Mend the cause, or wait if it needs more days or units. Then audit again."
     return Reading("unknown", headline, details, step)
 
 
@@ -400,11 +410,12 @@ def _worth(impact: Impact, effect: Effect) -> str | None:
 def _driver(impact: Impact) -> str | None:
     if impact.driver == "activity":
         return (
-            f"It comes mostly from the share of users with any {impact.metric} at all, which went "
-            f"from {impact.active_share.control:.1%} to {impact.active_share.treatment:.1%}."
+            f"It comes mostly from the share of {impact.users} with any {impact.metric} at all, "
+            f"which went from {impact.active_share.control:.1%} to "
+            f"{impact.active_share.treatment:.1%}."
         )
     gap = impact.driver
-    ends = "the best and the worst off" if impact.lower_is_better else "heavy and light users"
+    ends = "the best and worst off" if impact.lower_is_better else f"heavy and light {impact.users}"
     return gap and f"It comes mostly from a {gap} gap between {ends}."
 
 
@@ -414,14 +425,14 @@ def _balance(impact: Impact) -> str | None:
     if change is None:
         return None
     return (
-        "Taking the average and inequality together, users in the experiment are an estimated "
-        f"{_percent(change)} {'worse' if impact.users_lost else 'better'} off."
+        f"Taking the average and inequality together, {impact.users} in the experiment are an "
+        f"estimated {_percent(change)} {'worse' if impact.users_lost else 'better'} off."
     )
 
 
-def _other_scope(other: Effect) -> str | None:
+def _other_scope(other: Effect, users: str) -> str | None:
     sitewide = other.scope == "sitewide"
-    where = "Across the whole site" if sitewide else "Among the experiment's own users"
+    where = "Across the whole site" if sitewide else f"Among the experiment's own {users}"
     if other.flagged:
         rise, size = "rise" if other.verdict == "increase" else "fall", abs(other.value or 0)
         moves = f"a rollout would make the index {rise}" if sitewide else f"the index {rise}s"
@@ -443,7 +454,8 @@ def _why_no_flag(effect: Effect) -> str | None:
 
 def _dilution(impact: Impact) -> str | None:
     if share := impact.share_moved:
-        return f"{_percent(share)} of users changed variant in a ramp, which dilutes the effect."
+        some = f"{_percent(share)} of {impact.users}"
+        return f"{some} changed variant in a ramp, which dilutes the effect."
     return None
 
 

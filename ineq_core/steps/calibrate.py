@@ -56,11 +56,21 @@ def calibrate(
         raise InputError(f"The days up to {last} run off the calendar. Correct --as-of.")
     window = Window(last - timedelta(days - 1), last)
 
-    with workspace.warehouse() as (engine, sources):
+    kind = design.experiment.unit_type if design else None
+    several_kinds, project = bool(project.unit_types), project.of(kind)
+    if not project.metrics:
+        raise InputError(
+            f"No metric has the unit type '{project.unit_type}'. Name another's --experiment."
+        )
+
+    with workspace.warehouse() as (engine, all_sources):
+        sources = all_sources.of(kind)
         if design:
             whose, rows = f"of {experiment}", entries_of(engine, sources, {0: design}).analysed([0])
         elif sources.units:
             whose, rows = "in `units`", sources.units
+        elif several_kinds:
+            raise InputError("The log has several kinds of unit. Give --experiment, or `units`.")
         else:
             whose, rows = "in `assignments`", sources.assignments
         progress.info("Summing the units %s into random buckets", whose)

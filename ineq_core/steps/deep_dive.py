@@ -95,17 +95,22 @@ def _dives(
 ) -> Iterator[DeepDive]:
     possible = []
     for subject in subjects:
-        if subject.metric not in workspace.project.metrics:
+        if subject.metric not in workspace.project.of(subject.unit_type).metrics:
             yield from _failed([subject], "The project file no longer has this metric.")
         elif all(comparison.delta is None for comparison in subject.comparisons):
             yield from _failed([subject], None)
         else:
             possible.append(subject)
-    if not possible:
-        return
+    for kind in dict.fromkeys(subject.unit_type for subject in possible):
+        yield from _of_one_kind(workspace, [s for s in possible if s.unit_type == kind], run_key)
 
+
+def _of_one_kind(
+    workspace: Workspace, possible: list[Subject], run_key: str | None
+) -> Iterator[DeepDive]:
     def sum_up(some: list[Subject]) -> list[DeepDive]:
-        found = zip(some, sum_subjects(engine, sources, some, run_key), strict=True)
+        own = sources.of(some[0].unit_type)
+        found = zip(some, sum_subjects(engine, own, some, run_key), strict=True)
         return [dive for subject, sums in found for dive in _analysed(workspace, subject, sums)]
 
     def give_up(some: list[Subject], error: IneqError) -> list[DeepDive]:

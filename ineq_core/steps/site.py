@@ -70,7 +70,7 @@ def update_trend(
         return
 
     with workspace.warehouse() as (engine, sources):
-        if not sources.units:
+        if not any(sources.of(kind).units for kind in project.kinds):
             raise NoSite
         progress.info("Computing the site's index for %s", counted(len(due), "period"))
         span = Window(min(each.first for each in due), days.last)

@@ -33,7 +33,9 @@ def replace_results(
     connection: sa.Connection, run: Run, results: Results, project: Project
 ) -> None:
     audits = _audits(results).assign(
-        settings_id=_record_settings(connection, project), audited_at=run.started_at
+        settings_id=_record_settings(connection, project),
+        audited_at=run.started_at,
+        unit_type=[each.experiment.unit_type or project.unit_type for each in results.designs],
     )
     # A slow run must not overwrite one that began later.
     deletions = "".join(
@@ -61,6 +63,8 @@ def replace_results(
         copy_into(connection, "audits", audits.loc[keys.index])
         for view, table in TABLES.items():
             rows = getattr(results, view).join(keys, "experiment_no", "inner")
+            if "unit_type" not in rows:
+                rows = rows.join(audits["unit_type"], "experiment_no")
             copy_into(connection, table, rows.drop(columns="experiment_no"))
 
 

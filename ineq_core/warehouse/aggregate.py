@@ -32,15 +32,15 @@ def aggregate(entries: Entries, designs: list[Design]) -> Totals:
     engine, sources = entries.engine, entries.sources
     enrolment = entries.enrolment()
     units = by_arm(enrolment)
-    endings: dict[date, dict[int, Design]] = defaultdict(dict)
+    endings: dict[tuple[date, str | None], dict[int, Design]] = defaultdict(dict)
     for number in units.loc[units["arm"] >= 0, "experiment_no"].unique().tolist():
         if not (experiment := designs[number].experiment).campaign:
-            endings[experiment.window.last][number] = designs[number]
+            endings[experiment.window.last, experiment.unit_type][number] = designs[number]
     windows = [design.experiment.window for design in designs if not design.experiment.problem]
     census = Census(engine, sources, Census.span(design.experiment for design in designs))
 
-    progress.info("Summing %s", counted(len(sources.metrics), "metric"))
-    found = engine.side_by_side(lambda last: _Ending(entries, endings[last], last).sum(), endings)
+    progress.info("Summing %s", counted(len(engine.project.metrics), "metric"))
+    found = engine.side_by_side(lambda key: _Ending(entries, endings[key], *key).sum(), endings)
     sums, series, groups = (
         of_own_metrics(rows, designs) for rows in batch_sums.combine(list(chain(*found)), units)
     )
@@ -67,10 +67,12 @@ def aggregate(entries: Entries, designs: list[Design]) -> Totals:
 
 
 class _Ending:
-    """The experiments whose windows end on one day, and so share their unit values."""
+    """The experiments of one unit type whose windows end on one day. They share unit values."""
 
-    def __init__(self, entries: Entries, designs: dict[int, Design], last: date) -> None:
-        self.engine, self.sources = entries.engine, entries.sources
+    def __init__(
+        self, entries: Entries, designs: dict[int, Design], last: date, kind: str | None
+    ) -> None:
+        self.engine, self.sources = entries.engine, entries.sources.of(kind)
         self.designs, self.last, self.parts = designs, last, entries.parts(designs)
         self.clustered = any(design.clusters for design in designs.values())
         self.site_units: list[Sql] = []

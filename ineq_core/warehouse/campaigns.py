@@ -24,7 +24,7 @@ def with_audiences(
     logged = {plain(name) for [name] in found if name}
     return [
         each.model_copy(update={"unassigned": True})
-        if each.campaign and plain(each.name) not in logged and sources.units
+        if each.campaign and plain(each.name) not in logged and sources.of(each.unit_type).units
         else each
         for each in experiments
     ]

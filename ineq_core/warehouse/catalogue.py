@@ -11,5 +11,5 @@ def read_catalogue(engine: Engine, sources: Sources) -> Catalogue:
         return [dict(zip(columns, row, strict=True)) for row in found]
 
     roles = rows("experiment_metrics") if "experiment_metrics" in sources.catalogue else []
-    metrics, has_offers = engine.project.metrics, bool(sources.offers)
-    return Catalogue(rows("experiments"), rows("variants"), roles, metrics, has_offers)
+    kinds = {kind: list(engine.project.of(kind).metrics) for kind in engine.project.kinds}
+    return Catalogue(rows("experiments"), rows("variants"), roles, kinds, bool(sources.offers))

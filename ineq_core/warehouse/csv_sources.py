@@ -17,7 +17,7 @@ from ineq_core.warehouse import files
 Faults = dict[str, InputError]
 """The columns that stay text, each with the cell that is to blame."""
 
-_TEXTS = ("experiment", "variant", "control", "segment", "owner", "description")
+_TEXTS = ("experiment", "variant", "control", "segment", "owner", "description", "unit_type")
 _TIMES = ("assigned_at", "day", "joined_on")
 _NUMBERS = ("amount", "label")
 # The catalogue parses these row by row, so that one bad cell stops only its own experiment.
@@ -30,7 +30,7 @@ def read(path: str, project: Project) -> tuple[pa.Table, Faults]:
     values = [name for metric in project.metrics.values() for name in metric.expressions]
     distinct = [m.value for m in project.metrics.values() if m.aggregate == "count_distinct"]
     numeric = list(Counter(values) - Counter(distinct))
-    wanted = [*_CONTRACT, *values, *project.attributes]
+    wanted = [*_CONTRACT, *values, *_attributes(project)]
     tables = [
         replace(read_file(each, wanted, FileOptions()), private=True)
         for each in files.local(path, project.folder)
@@ -53,7 +53,7 @@ def roles(source: str, names: list[str], faults: Faults, project: Project) -> di
     values = [v for m in project.metrics.values() if m.source == source for v in m.expressions]
     by_key = {key(name): name for name in names}
     # An expression such as `a - b` is not the column a_b.
-    wanted = [role for role in (*values, *project.attributes) if "-" not in role or role in names]
+    wanted = [role for role in (*values, *_attributes(project)) if "-" not in role or role in names]
     found = {}
     spelt_plainly = ["_".join(name.lower().split()) for name in names if " " in name]
     for role in (*_CONTRACT, *wanted, *spelt_plainly):
@@ -65,6 +65,10 @@ def roles(source: str, names: list[str], faults: Faults, project: Project) -> di
             if not fault or role in (*values, *_NUMBERS):
                 found[role] = name
     return found
+
+
+def _attributes(project: Project) -> list[str]:
+    return [name for kind in project.kinds for name in project.of(kind).attributes]
 
 
 def _typed(column: Column, metric_values: list[str]) -> pa.ChunkedArray:

@@ -18,7 +18,7 @@ def id_shapes(entries: Entries, series: pd.DataFrame, days: pd.DataFrame) -> pd.
     engine, sources = entries.engine, entries.sources
     unlisted = series["unlisted_active_ids"] > BY_CHANCE * series["active_ids"]
     unlisted |= series["unlisted"] > BY_CHANCE * series["enrolled"]
-    unsure = sources.ids_are_text and (unlisted.any() or not sources.units)
+    unsure = sources.ids_are_text and (unlisted.any() or series["listed"].isna().any())
     if not (entries.tables and sources.catalogue and (unsure or "float" in sources.id_kinds)):
         return pd.DataFrame(columns=SHAPES)
     as_text = engine.subquery(
@@ -30,7 +30,7 @@ def id_shapes(entries: Entries, series: pd.DataFrame, days: pd.DataFrame) -> pd.
         return engine.select("id_shapes", rows=rows, as_text=as_text, **options)
 
     found = [shapes(union(entries.tables), sources.log_id_kind).assign(metric="")]
-    for source in sources.facts:
+    for source in sources.all_facts:
         own = days[days["metric"] == source.columns[0].title].sort_values("day", ascending=False)
         # The newest days, since a change of the ids lasts.
         newest = own["day"][own["complete"].cumsum() - own["complete"] < SAMPLE]

@@ -1,6 +1,7 @@
 """Counts the offers of the experiments that have any. A bad row stops only its own experiment."""
 
 import logging
+from collections import defaultdict
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
@@ -29,8 +30,17 @@ def offer_counts(
 ) -> OfferCounts:
     if not sources.offers:
         return OfferCounts()
-    counter = _Counter(engine, sources, designs, run_key)
-    return _isolated(counter.campaigns, list(range(len(designs))), _unreadable)
+    by_kind = defaultdict(list)
+    for number, design in enumerate(designs):
+        by_kind[design.experiment.unit_type].append(number)
+    return OfferCounts.joined(
+        [
+            _isolated(
+                _Counter(engine, sources.of(kind), designs, run_key).campaigns, own, _unreadable
+            )
+            for kind, own in by_kind.items()
+        ]
+    )
 
 
 def _isolated(

@@ -31,7 +31,7 @@ def read_log(engine: Engine, sources: Sources, experiments: Mapping[int, Experim
     """For a campaign with no assignments, `units` stands in for the log."""
     by_log: dict[object, dict[int, Experiment]] = defaultdict(dict)
     for number, each in experiments.items():
-        by_log[each.unassigned][number] = each
+        by_log[each.unassigned and each.unit_type][number] = each
     found = [_read(engine, sources, some) for some in by_log.values()]
     return Sightings(
         [list(chain(*share)) for share in zip(*(each.tables for each in found), strict=True)],
@@ -40,7 +40,8 @@ def read_log(engine: Engine, sources: Sources, experiments: Mapping[int, Experim
 
 
 def _log(engine: Engine, sources: Sources, some: dict[int, Experiment], bounds: Sql) -> Sql:
-    if not next(iter(some.values())).unassigned:
+    first = next(iter(some.values()))
+    if not first.unassigned:
         return sources.assignments
     variants = {
         "experiment_no": pa.array(list(some), pa.int32()),
@@ -48,7 +49,8 @@ def _log(engine: Engine, sources: Sources, some: dict[int, Experiment], bounds: 
         "closes": [each.window.closes for each in some.values()],
     }
     loaded = engine.load("variants", pa.table(variants))
-    return engine.subquery("audience", units=sources.units, experiments=bounds, variants=loaded)
+    units = sources.of(first.unit_type).units
+    return engine.subquery("audience", units=units, experiments=bounds, variants=loaded)
 
 
 def _read(engine: Engine, sources: Sources, experiments: Mapping[int, Experiment]) -> Sightings:

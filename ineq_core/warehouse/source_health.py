@@ -27,8 +27,8 @@ class Census:
         self._counted: list[tuple[FactSource, pd.DataFrame]] = []
         if span:
             self._span, self._window = span, with_pattern(span)
-            counts = engine.side_by_side(self._count, sources.facts)
-            pairs = zip(sources.facts, counts, strict=True)
+            counts = engine.side_by_side(self._count, sources.all_facts)
+            pairs = zip(sources.all_facts, counts, strict=True)
             self._counted = [(source, days) for source, days in pairs if days is not None]
 
     @staticmethod
@@ -94,6 +94,15 @@ class Census:
 
 
 def attribute_conflicts(engine: Engine, sources: Sources, windows: list[Window]) -> dict[str, int]:
+    """By `Project.qualified` attribute."""
+    return {
+        engine.project.qualified(kind, title): count
+        for kind in engine.project.kinds
+        for title, count in _conflicts(engine, sources.of(kind), windows).items()
+    }
+
+
+def _conflicts(engine: Engine, sources: Sources, windows: list[Window]) -> dict[str, int]:
     if not sources.attributes:
         return {}
     attributes = sources.attributes

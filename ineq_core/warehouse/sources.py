@@ -1,5 +1,6 @@
 """The user's tables under the contract's column names, checked without reading a row."""
 
+import copy
 import itertools
 import re
 from dataclasses import dataclass
@@ -22,7 +23,14 @@ _REQUIRED = {
     "labels": ["experiment", "unit_id", "label"],
 }
 _OPTIONAL = {
-    "experiments": ["traffic", "description", "assigned_from", "weights_confirmed", "shipped"],
+    "experiments": [
+        "traffic",
+        "description",
+        "assigned_from",
+        "weights_confirmed",
+        "shipped",
+        "unit_type",
+    ],
     "variants": ["segment", "valid_from"],
     "experiment_metrics": ["role"],
     "assignments": ["segment", "cluster_id"],
@@ -132,6 +140,8 @@ class _Probed:
 
 
 class Sources:
+    """Its `units`, `attributes`, `facts` and `metrics` are those of one unit type. See `of`."""
+
     def __init__(self, engine: Engine, catalogue: bool = True) -> None:
         """Without the `catalogue`, the experiments are declared in some other way."""
         self._engine, self._project = engine, engine.project
@@ -145,20 +155,49 @@ class Sources:
                 self._facts[metric.source] = self._probe(
                     f"The source of metric '{title}'", f"metrics.{title}.source", metric.source
                 )
-        self.attributes = self._attributes()
+        self.attributes: list[Attribute] = []
+        self._other_units = {
+            kind: self._probe(f"The units of '{kind}'", f"unit_types.{kind}.units", each.units)
+            for kind, each in self._project.unit_types.items()
+            if each.units
+        }
         self.catalogue = {name: self._table(name) for name in _CATALOGUE if name in self._tables}
         self.assignments = self._table("assignments")
-        self.units, self.offers, self.labels = (
-            self._table(name) if name in self._tables else None
-            for name in ("units", "offers", "labels")
+        self.offers, self.labels = (
+            self._table(name) if name in self._tables else None for name in ("offers", "labels")
         )
         self._names = _column_names(list(self._project.metrics))
-        self.facts = [self._fact_source(source) for source in self._facts]
+        self.all_facts = [self._fact_source(source) for source in self._facts]
+        self._kinds = {self._project.unit_type: self}
+        for kind in self._project.unit_types:
+            self._kinds[kind] = other = copy.copy(self)
+            other._tables = {name: each for name, each in self._tables.items() if name != "units"}
+            if kind in self._other_units:
+                other._tables["units"] = self._other_units[kind]
+            other._narrow_to(kind, f"unit_types.{kind}.units")
+        self._narrow_to(self._project.unit_type, "sources.units")
+
+    def of(self, kind: str | None) -> "Sources":
+        """As a unit type sees them, with no other's ids. None is the project's own."""
+        return self._kinds[kind or self._project.unit_type]
+
+    def _narrow_to(self, kind: str, units_key: str) -> None:
+        project = self._project.of(kind)
+        titles = list(dict.fromkeys(project.attributes))
+        if titles and "units" not in self._tables:
+            raise InputError(f"`attributes` are columns of `units`. Set {units_key} as well.")
+        self.attributes = [
+            Attribute(f"attribute_{n}", title, self._tables["units"].kind(title) in NUMBERS)
+            for n, title in enumerate(titles)
+        ]
+        self.units = self._table("units") if "units" in self._tables else None
+        self.facts = [each for each in self.all_facts if each.columns[0].title in project.metrics]
         self.metrics = {column.title: column for source in self.facts for column in source.columns}
 
     @cached_property
     def id_kinds(self) -> set[Kind]:
         with_ids = [table for name, table in self._tables.items() if "unit_id" in _REQUIRED[name]]
+        with_ids += self._other_units.values()
         return {table.kind("unit_id") for table in (*with_ids, *self._facts.values())}
 
     @property
@@ -217,15 +256,6 @@ class Sources:
             return self._probe(title, f"sources.{name}", given or name, optional)
         except MissingTable:
             return None
-
-    def _attributes(self) -> list[Attribute]:
-        titles = list(dict.fromkeys(self._project.attributes))
-        if titles and "units" not in self._tables:
-            raise InputError("`attributes` are columns of `units`. Set sources.units as well.")
-        return [
-            Attribute(f"attribute_{n}", title, self._tables["units"].kind(title) in NUMBERS)
-            for n, title in enumerate(titles)
-        ]
 
     def _column(self, table: _Probed, column: str, required: bool = True) -> str:
         if not required and not table.find(column):

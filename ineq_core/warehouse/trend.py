@@ -19,7 +19,22 @@ from ineq_core.warehouse.templates import Sql
 def sum_site(
     engine: Engine, sources: Sources, window: Window, metrics: Collection[str]
 ) -> dict[Series, PowerSums | str]:
-    """Each series' sums, or why it has none."""
+    """Each series' sums, over the units of its own type, or why it has none."""
+    found: dict[Series, PowerSums | str] = {}
+    for kind in engine.project.kinds:
+        own = sources.of(kind)
+        wanted = [name for name in metrics if name in own.metrics]
+        if wanted and own.units:
+            found |= _sum_kind(engine, own, window, wanted)
+        else:
+            series = (each for name in wanted for each in own.metrics[name].series)
+            found |= dict.fromkeys(map(_key, series), f"The unit type '{kind}' has no `units`.")
+    return found
+
+
+def _sum_kind(
+    engine: Engine, sources: Sources, window: Window, metrics: Collection[str]
+) -> dict[Series, PowerSums | str]:
     found: dict[Series, PowerSums | str] = {}
 
     def enter(share: Sql | None) -> Part:

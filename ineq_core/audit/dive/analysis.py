@@ -154,7 +154,7 @@ def _groupings(
     subject: Subject, rows: np.ndarray, share: np.ndarray, project: Project
 ) -> list[GroupSums]:
     """The attributes, then earlier activity."""
-    titles, days = dict.fromkeys(project.attributes), subject.days_before
+    titles, days = dict.fromkeys(project.of(subject.unit_type).attributes), subject.days_before
     dimensions = {n: Dimension(title, "attribute") for n, title in enumerate(titles, 1)}
     span = "day" if days == 1 else f"{days} days"
     dimensions[0] = Dimension(f"{subject.metric} in the {span} before", "before")

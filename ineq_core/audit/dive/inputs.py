@@ -49,6 +49,10 @@ class Subject:
         return self.design.experiment.name
 
     @property
+    def unit_type(self) -> str | None:
+        return self.design.experiment.unit_type
+
+    @property
     def as_of(self) -> date:
         return self.design.experiment.as_of
 

@@ -37,7 +37,6 @@ _LACKING = {
 
 
 def estimate(counts: OfferCounts, designs: list[Design], project: Project) -> pd.DataFrame:
-    attributes = list(project.fairness.audited(project.attributes)) or [NO_ATTRIBUTE]
     cells = dict(list(counts.cells.groupby(["experiment_no", "attribute"])))
     faults: dict[int, dict[str, str]] = defaultdict(dict)
     for experiment_no, family, fault in counts.faults.itertuples(index=False):
@@ -80,6 +79,8 @@ def estimate(counts: OfferCounts, designs: list[Design], project: Project) -> pd
 
     rows: list[Row] = []
     for experiment_no in sorted({*faults, *(experiment_no for experiment_no, _ in cells)}):
+        own = project.of(designs[experiment_no].experiment.unit_type).attributes
+        attributes = list(project.fairness.audited(own)) or [NO_ATTRIBUTE]
         found = [
             row | {"experiment_no": experiment_no, "attribute": attribute}
             for attribute in attributes

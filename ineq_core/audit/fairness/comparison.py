@@ -35,7 +35,8 @@ def stratum_sizes(
     if cells.empty or not any(design.strata for design in designs):
         return sizes
     # Every attribute counts every unit once.
-    once = cells[cells["measure"].eq("units") & cells["attribute"].eq(cells["attribute"].iloc[0])]
+    first = cells.groupby("experiment_no")["attribute"].transform("first")
+    once = cells[cells["measure"].eq("units") & cells["attribute"].eq(first)]
     units = once.groupby(["experiment_no", "stratum", "arm"], as_index=False)[["n"]].sum()
     strata = compared_strata(designs, units)
     columns = ["experiment_no", "arm", "stratum", "units", "n_control", "n_treatment", "usable"]

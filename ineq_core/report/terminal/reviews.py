@@ -42,7 +42,7 @@ def _summary(finding: Finding) -> str:
         return f"{kind}: {finding.subject}"
     size = figure(impact.effect(finding.scope).value, "+.4f")
     size += " site-wide" * (finding.scope == "sitewide")
-    lost = ", users lost" * (finding.kind == "decrease" and impact.users_lost)
+    lost = f", {impact.users} lost" * (finding.kind == "decrease" and impact.users_lost)
     return f"{kind}: {finding.subject} {size}" + (
         ", follows the mean" if impact.follows_mean else lost
     )
