@@ -140,8 +140,16 @@ class Story:
 
     @property
     def losing_tenths(self) -> list[Decile]:
-        deciles = self.analysis.deciles if self.analysis else []
-        return [each for each in deciles if each.lift and each.lift.high < 0]
+        """The largest loss first."""
+        if not (analysis := self.analysis):
+            return []
+        lost = [
+            (abs(lift.value), each)
+            for each in analysis.deciles
+            if (lift := each.lift)
+            and direction(lift.low, lift.high, analysis.lower_is_better) == "loss"
+        ]
+        return [each for _, each in sorted(lost, key=lambda pair: -pair[0])]
 
     @property
     def losers(self) -> list[tuple[str, GroupLift]]:
