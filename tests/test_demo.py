@@ -44,9 +44,11 @@ def test_the_demo_finds_every_planted_truth_and_nothing_else(company):
         ("compact_layout", ALL, "sessions"): ("increase", "increase"),
         ("compact_layout", "phone", "sessions"): ("increase", "increase"),
         ("weekly_recap", ALL, "sessions"): ("decrease", "decrease"),
+        ("rich_previews", ALL, "latency"): ("decrease", "decrease"),
     }
     assert "Passing the gate: newcomer_tips." in done.stdout
     assert impacts["video_autoplay", ALL, "sessions"]["gate"] == "fail"
+    assert impacts["rich_previews", ALL, "latency"]["gate"] == "fail"
     assert impacts["ranked_feed", ALL, "sessions"]["lift_p_value"] > 0.05
     assert impacts["compact_layout", "desktop", "sessions"]["verdict"] == "no_evidence"
     assert {row["window_rule"] for row in impacts.values()} == {"exposure"}

@@ -12,13 +12,15 @@ from ineq_core.demo import campaigns
 MEMBERS_PER_EXPERIMENT = 8_000
 DORMANT_MEMBERS = 30_000
 DAYS = 14
+AUDIENCE = "everyone"
 OWNER = "growth-team@example.com"
 
 SETTINGS = {
     "embedded": True,
     "metrics": {
-        "sessions": {"source": "activity", "value": "sessions"},
-        "messages": {"source": "activity", "value": "messages"},
+        "sessions": {"source": "activity", "value": "sessions", "direction": "higher"},
+        "messages": {"source": "activity", "value": "messages", "direction": "higher"},
+        "latency": {"source": "requests", "value": "ms", "aggregate": "mean", "direction": "lower"},
     },
     "epsilon": 0.2,
     "attributes": ["network_strength", "country"],
@@ -75,6 +77,14 @@ class Planted:
     ramped: bool = False
     allocator: campaigns.Allocator | None = None
     """How treatment hands out coupons. They leave activity as it is."""
+    campaign: bool = False
+    """It has no control: all its members are treated."""
+    added_ms: float = 0.0
+    """To each request in treatment. With any, latency is its metric."""
+
+    @property
+    def metrics(self) -> list[str]:
+        return ["latency"] if self.added_ms else ["sessions", "messages"]
 
 
 PLANTED = [
@@ -144,6 +154,19 @@ PLANTED = [
         "disparity",
         allocator=campaigns.overlooks_the_unconnected,
     ),
+    Planted(
+        "weekend_coupons",
+        "A campaign with no control. Planted: fewer and smaller coupons for weak networks.",
+        "disparity",
+        allocator=campaigns.overlooks_the_unconnected,
+        campaign=True,
+    ),
+    Planted(
+        "rich_previews",
+        "Adds 400 ms to every request. Planted: less inequality, by which everyone lost.",
+        "decrease",
+        added_ms=400,
+    ),
 ]
 SHIPPED = ("button_colour", "newcomer_tips", "weekly_recap")
 
@@ -155,7 +178,7 @@ def simulate(last_day: date, seed: int = 2) -> dict[str, pd.DataFrame]:
     dormant = _members(0, DORMANT_MEMBERS, random)
     dormant["appetite"] *= 0.1
     everyone, assignments = [dormant], []
-    for planted in (each for each in PLANTED if not each.allocator):
+    for planted in (each for each in PLANTED if not (each.allocator or each.added_ms)):
         members = _members(sum(map(len, everyone)), MEMBERS_PER_EXPERIMENT, random)
         if planted.heavy_users_only:
             members["appetite"] += 2
@@ -170,21 +193,26 @@ def simulate(last_day: date, seed: int = 2) -> dict[str, pd.DataFrame]:
     members = pd.concat(everyone, ignore_index=True)
     activity = _activity(members, start, random)
 
-    # The campaigns overlap with the first experiment, which has no effect.
-    audience, offers, labels = everyone[1], [], []
+    # Those that leave activity as it is overlap with the first experiment, which has no effect.
+    audience, offers, labels, requests = everyone[1], [], [], []
     for planted in PLANTED:
         if planted.allocator:
             entered = _enter(planted, audience, range(DAYS), start, random)
             given, due = campaigns.campaign(entered, planted.allocator, (start, DAYS), random)
-            assignments.append(entered)
+            assignments.append(entered.assign(variant=AUDIENCE) if planted.campaign else entered)
             offers.append(given.assign(experiment=planted.name))
             labels.append(due.assign(experiment=planted.name))
+        elif planted.added_ms:
+            assignments.append(entered := _enter(planted, audience, range(DAYS), start, random))
+            requests.append(_requests(planted, entered, activity, start, random))
 
     variants = [
         (planted.name, variant, weight, since)
         for planted in PLANTED
         for since, share in _treated_shares(planted, start).items()
-        for variant, weight in (("control", 1 - share), ("treatment", share))
+        for variant, weight in (
+            [(AUDIENCE, 1)] if planted.campaign else [("control", 1 - share), ("treatment", share)]
+        )
     ]
     experiments = [
         (
@@ -192,7 +220,7 @@ def simulate(last_day: date, seed: int = 2) -> dict[str, pd.DataFrame]:
             OWNER,
             start + timedelta(days[0]),
             start + timedelta(days[-1]),
-            "control",
+            None if each.campaign else "control",
             each.description,
             "treatment" if each.name in SHIPPED and days is each.runs[-1] else None,
         )
@@ -219,7 +247,12 @@ def simulate(last_day: date, seed: int = 2) -> dict[str, pd.DataFrame]:
             ["experiment", "unit_id", "variant", "segment", "assigned_at"]
         ],
         "units": members[["unit_id", "network_strength", "country"]],
+        "experiment_metrics": pd.DataFrame(
+            [(each.name, name, "guardrail") for each in PLANTED for name in each.metrics],
+            columns=["experiment", "metric", "role"],
+        ),
         "activity": activity,
+        "requests": pd.concat(requests),
         "offers": pd.concat(offers),
         "labels": pd.concat(labels),
     }
@@ -238,7 +271,8 @@ def _members(first_id: int, size: int, random: np.random.Generator) -> pd.DataFr
 
 
 def _treated_shares(planted: Planted, start: date) -> dict[date, float]:
-    return {start: 0.1, start + timedelta(4): 0.5} if planted.ramped else {start: 0.5}
+    even = 1.0 if planted.campaign else 0.5
+    return {start: 0.1, start + timedelta(4): 0.5} if planted.ramped else {start: even}
 
 
 def _enter(
@@ -258,6 +292,22 @@ def _enter(
         assigned_at=assigned_at.as_unit("us"),
         entry=moment.astype(int),
     )[moment < days.stop]
+
+
+def _requests(
+    planted: Planted,
+    entered: pd.DataFrame,
+    activity: pd.DataFrame,
+    start: date,
+    random: np.random.Generator,
+) -> pd.DataFrame:
+    """One for each active day of these members, who each have their own usual speed."""
+    members = entered.assign(usual=random.lognormal(5.7, 0.7, len(entered)))
+    rows = activity.merge(members, on="unit_id")
+    days = (pd.to_datetime(rows["day"]) - pd.Timestamp(start)).dt.days
+    slowed = rows["variant"].eq("treatment") & (days >= rows["entry"])
+    ms = rows["usual"] * random.lognormal(0, 0.3, len(rows)) + planted.added_ms * slowed
+    return rows[["unit_id", "day"]].assign(ms=ms.round())
 
 
 def _activity(members: pd.DataFrame, start: date, random: np.random.Generator) -> pd.DataFrame:
