@@ -40,3 +40,10 @@ case when abs({{ total }}) > {{ metric.ceiling }} then 1 when {{ total }} < {{ m
     count(case when {{ stem }}fault < 0 then 1 end) as {{ stem }}negative,
     sum(case when {{ stem }}fault < 0 then -{{ stem }}fault end) as {{ stem }}owed
 {%- endmacro %}
+
+{# 28 bits of an md5 digest, as a number that is the same on any engine. #}
+{% macro lot(digest) %}
+{% for position in range(7) %}
+    {% if not loop.first %}+ {% endif %}cast(strpos('123456789abcdef', substr({{ digest }}, {{ position + 1 }}, 1)) as bigint) * {{ 16 ** position }}
+{% endfor %}
+{% endmacro %}

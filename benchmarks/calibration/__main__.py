@@ -3,7 +3,7 @@
 import sys
 from itertools import product
 
-from benchmarks.calibration import exposure, households
+from benchmarks.calibration import clusters, exposure, households, sellers
 from benchmarks.calibration.bootstrap import EPSILONS, variance_ratios
 from benchmarks.calibration.effects import EFFECTS, LAYOUTS, coverage, power
 from benchmarks.calibration.false_alarms import DISTRIBUTIONS, SPLITS, false_alarms, other_looks
@@ -120,6 +120,14 @@ def bootstrap():
         yield low <= ratios.min() and ratios.max() <= high
 
 
+def cluster_tests():
+    yield from clusters.promises()
+
+
+def sellers_side():
+    yield from sellers.promises()
+
+
 PARTS = [
     no_effect,
     proportional,
@@ -130,6 +138,7 @@ PARTS = [
     bootstrap,
     ledger,
 ]
+PARTS += [cluster_tests, sellers_side]
 known = {part.__name__: part for part in PARTS}
 if unknown := [name for name in sys.argv[1:] if name not in known]:
     sys.exit(f"There is no part '{unknown[0]}'. Choose from: {', '.join(known)}.")

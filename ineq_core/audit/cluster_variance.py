@@ -64,7 +64,14 @@ def by_students_t(rows: pd.DataFrame, totals: Totals) -> pd.DataFrame:
     rows["obstacle"] = rows["obstacle"].where(rows["obstacle"].notna(), too_few)
     rows["sitewide_obstacle"] = rows["obstacle"].fillna(rows["sitewide_obstacle"])
     rows["freedom"] = found["freedom"].fillna(np.inf)
-    some = rows[found["freedom"].notna()].copy()
+    clustered = found["freedom"].notna()
+    rows.loc[clustered] = with_t(rows[clustered])
+    return rows
+
+
+def with_t(rows: pd.DataFrame) -> pd.DataFrame:
+    """Impacts with the tests and intervals of their degrees of `freedom`."""
+    some = rows.copy()
     freedom, t = some["freedom"].to_numpy(), t_95(some["freedom"].to_numpy())
     for prefix in ("", "sitewide_"):
         delta, margin = some[f"{prefix}delta"], t * some[f"{prefix}std_error"]
@@ -79,8 +86,7 @@ def by_students_t(rows: pd.DataFrame, totals: Totals) -> pd.DataFrame:
     for name in ("p_value", "sitewide_p_value", "lift_p_value", "net_lift_p_value"):
         some[name] = 2 * tail_by_t(some[name].to_numpy(float) / 2, freedom)
     some["p_beyond_level"] = tail_by_t(some["p_beyond_level"].to_numpy(float), freedom)
-    rows.loc[some.index] = some
-    return rows
+    return some
 
 
 def _widen(rows: pd.DataFrame, lift: str, prefix: str, stretch: pd.Series, t: np.ndarray) -> None:

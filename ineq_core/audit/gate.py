@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.special import ndtr, ndtri
+from scipy.special import ndtri, stdtr, stdtrit
 
 from ineq_core.audit.budget import Budget, Tests
 from ineq_core.audit.experiment import ALL, Experiment
@@ -157,14 +157,21 @@ def _bounds(whole: pd.DataFrame, spending: Budget) -> pd.DataFrame:
         verdict = whole[f"{prefix}verdict"]
         rows = whole[verdict.ne("not_audited") & ~(whole["benign"] & verdict.eq("increase"))]
         figures = {name: rows[prefix + name] for name in ("delta", "std_error")}
-        scopes.append(rows[[*_TREATMENT, "metric", "epsilon"]].assign(scope=scope, **figures))
+        scopes.append(
+            rows[[*_TREATMENT, "metric", "epsilon", "freedom"]].assign(scope=scope, **figures)
+        )
     bounds, thresholds = pd.concat(scopes, ignore_index=True), spending.thresholds
     room = (thresholds.tolerance - bounds["delta"]) / bounds["std_error"]
     names = [bounds[name] for name in ("variant", "metric", "epsilon", "scope")]
+    freedom = bounds["freedom"].astype(float)
     adjusted = spending.over_looks(
-        Tests("gate", bounds["experiment_no"], ndtr(-room.astype(float)), ["bound", *names])
+        Tests(
+            "gate", bounds["experiment_no"], stdtr(freedom, -room.astype(float)), ["bound", *names]
+        )
     )
-    z = -ndtri(thresholds.alpha * bounds["experiment_no"].map(spending.share).astype(float))
+    z = -stdtrit(
+        freedom, thresholds.alpha * bounds["experiment_no"].map(spending.share).astype(float)
+    )
     upper = bounds["delta"] + z * bounds["std_error"]
     return bounds.assign(room=room, upper=upper, under=adjusted <= thresholds.alpha)
 

@@ -11,6 +11,7 @@ from ineq_core.audit.cluster_variance import by_students_t, cluster_sums
 from ineq_core.audit.comparisons import COMPARISON, compared_strata, comparisons, scopes
 from ineq_core.audit.history import adjusted_sums
 from ineq_core.audit.obstacles import Figures, obstacles
+from ineq_core.audit.receivers import Received, over_receivers
 from ineq_core.audit.totals import (
     ARM,
     CALENDAR_HISTORY,
@@ -21,7 +22,7 @@ from ineq_core.audit.totals import (
 )
 from ineq_core.config import Project, Series
 from ineq_core.errors import counted, listing
-from ineq_core.stats import atkinson, contrast, level
+from ineq_core.stats import atkinson, contrast, level, receivers
 from ineq_core.stats.sums import CROSS_NAMES, CrossSums, Floats, PowerSums
 
 _SERIES = ["experiment_no", "metric", "epsilon"]
@@ -85,7 +86,26 @@ def _estimate(
     rows = by_students_t(rows, totals).assign(rows_change=np.nan)
     if needs_rows:
         rows = presence.qualified(rows, totals, project, series[0].metric)
+    rows["giver_type"] = None
+    over = rows["metric"].map(lambda metric: bool(project.metrics[metric].measured_over))
+    if over.any():
+        rows = pd.concat([rows[~over], _over_receivers(rows[over], totals, project)]).sort_index()
     return rows.set_index("comparison")
+
+
+def _over_receivers(rows: pd.DataFrame, totals: Totals, project: Project) -> pd.DataFrame:
+    sizes, strata, lost = Received.of(rows, totals)
+    epsilon = rows.loc[sizes.index, "aversion"].to_numpy(float)
+    with np.errstate(all="ignore"):
+        means = _means(strata)
+        found = means | _index(strata, epsilon, means) | _net(strata, epsilon)
+        found["delta_from_level"], found["p_beyond_level"] = receivers.from_level(
+            strata, lost, epsilon
+        )
+    figures = pd.DataFrame(found, sizes.index).assign(
+        is_count=0.0, variance_ratio=1.0, unadjusted_delta=found["delta"]
+    )
+    return over_receivers(rows, sizes, figures, totals, project)
 
 
 def _with_rules(

@@ -75,7 +75,9 @@ def _estimate(totals: Totals, project: Project, treatments: pd.DataFrame) -> pd.
     groups = sums.drop_duplicates("group")[[*_ATTRIBUTE, "group_name", "family", "group"]]
     # Unlike an attribute, `joined_on` was not asked for, so it need not say that nobody is new.
     groups = groups[groups["attribute"].ne(JOINED) | groups.duplicated("family", keep=False)]
-    rows = groups.merge(treatments, on="experiment_no")
+    # The attributes are the givers', and such a metric is about those who receive.
+    received = [name for name, metric in project.metrics.items() if metric.measured_over]
+    rows = groups[~groups["metric"].isin(received)].merge(treatments, on="experiment_no")
     if rows.empty:
         return rows
 

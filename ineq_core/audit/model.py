@@ -149,6 +149,8 @@ class Impact(OfUnits):
     """In the rows behind a unit's mean, maximum or ratio, if that alone could explain its flag."""
     direction: Direction | None
     """Which way is better. With none declared, `higher` is assumed."""
+    giver_type: str | None
+    """With `measured_over`, what was randomised. Its `unit_type` is then the receivers'."""
 
     @classmethod
     def of(cls, row: Row) -> Self:
@@ -156,6 +158,7 @@ class Impact(OfUnits):
         return cls(
             **{name: row[name] for name in (*plain, "leading_scope", "users_lost", "driver")},
             rows_change=row.get("rows_change"),
+            giver_type=row.get("giver_type"),
             direction=row.get("direction"),
             unit_type=row.get("unit_type", cls.unit_type),
             units=_arms(row, "n"),
@@ -170,6 +173,11 @@ class Impact(OfUnits):
             equivalent=_arms(row, "equivalent"),
             active_share=_arms(row, "active_share"),
         )
+
+    @property
+    def randomised(self) -> str:
+        """What the units in its arms are called."""
+        return plural_of(self.giver_type or self.unit_type)
 
     def effect(self, scope: Scope) -> Effect:
         return self.sitewide if scope == "sitewide" else self.within

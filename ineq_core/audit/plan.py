@@ -11,14 +11,17 @@ from scipy.special import ndtr, ndtri
 
 from ineq_core.audit.experiment import ALL, Experiment
 from ineq_core.audit.model import PREFIXES
+from ineq_core.audit.strata import Design
 from ineq_core.audit.verdicts import Results
 from ineq_core.config import Thresholds
 from ineq_core.stats import budget, planning
+from ineq_core.stats.clusters import MIN_CLUSTERS
 from ineq_core.stats.rerandomise import POWER
 from ineq_core.stats.sums import Floats
 
 MAX_DAYS = 365
 _WINDOWS = 6
+_OVER_RECEIVERS = "Not planned: with measured_over, the index itself changes with the traffic."
 
 
 class Need(BaseModel):
@@ -82,6 +85,9 @@ def needs(
         if len(unaudited):
             rows.append(row | {"reason": f"Not audited. {unaudited['reason'].iloc[0]}"})
             continue
+        if own["giver_type"].notna().any():
+            rows.append(row | {"reason": _OVER_RECEIVERS})
+            continue
         within, *sitewide = (_errors(own, prefix, units) for prefix in PREFIXES.values())
         to_flag = -ndtri(levels.get(metric, thresholds.alpha) / 2)
 
@@ -90,7 +96,8 @@ def needs(
 
         widest.append(np.vstack([within, *sitewide]).max(axis=0))
         row |= first(flagging, within, "") | first(passing, widest[-1][None], "gate_")
-        rows.append(row | {"reason": _reason([row["days"], row["gate_days"]], past.days)})
+        notes = _reason([row["days"], row["gate_days"]], past.days), _clusters(results.designs[-1])
+        rows.append(row | {"reason": " ".join(filter(None, notes)) or None})
     whole = first(passing, np.array(widest), "whole_gate_") if len(widest) == len(rows) else {}
     return [Need.model_validate(row | whole) for row in rows]
 
@@ -103,6 +110,16 @@ def _errors(impacts: pd.DataFrame, prefix: str, units: Floats) -> Floats:
         return np.empty((0, len(units)))
     measured = measured[np.isfinite(measured)]
     return planning.std_errors(measured.index.to_numpy(float), measured.to_numpy(), units)[None]
+
+
+def _clusters(design: Design) -> str | None:
+    if not design.clusters:
+        return None
+    size = design.units / max(design.analysed_clusters, 1)
+    return (
+        f"That is for clusters like these, of {size:,.1f} units on average. An arm needs "
+        f"{MIN_CLUSTERS}, and with few it takes somewhat more units."
+    )
 
 
 def _reason(days: list[object], known: int) -> str | None:

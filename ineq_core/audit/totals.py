@@ -51,6 +51,12 @@ GROUP_BLOCKS = (
     | _BLOCK
     | dict.fromkeys("nx", float)
 )
+RECEIVED = (
+    _KEY
+    | {"segment": str, "arm": int, "side": int, "block": int}
+    | dict.fromkeys(["receivers", "givers", "unnamed", "negative", "active"], float)
+    | dict.fromkeys(["x", "y", "x_lost", "y_lost"], float)
+)
 SERIES = (
     _KEY
     | dict.fromkeys(["negative", "zeroed", "invalid", "cap", "listed", "repeated"], float)
@@ -126,6 +132,10 @@ class Totals:
 
     group_blocks: pd.DataFrame = field(default_factory=lambda: empty(GROUP_BLOCKS))
     """The same for each group."""
+
+    received: pd.DataFrame = field(default_factory=lambda: empty(RECEIVED))
+    """For metrics with `measured_over`, the rows of receivers/sums.sql for each `side` of each
+    comparison, with its receivers, its givers in an arm, and the share that has no receiver."""
 
     @classmethod
     def of_sums(cls, designs: list[Design], sums: pd.DataFrame, site: pd.DataFrame | None) -> Self:

@@ -53,8 +53,10 @@ def year_to(last: date) -> Window:
 
 
 def trended(project: Project) -> list[Series]:
-    """A metric with `days` counts from an exposure, and the site has none."""
-    return [each for each in project.series if not project.metrics[each.metric].days]
+    """A metric with `days` counts from an exposure, and the site has none. One with
+    `measured_over` is not about `units`."""
+    apart = {name for name, each in project.metrics.items() if each.days or each.measured_over}
+    return [each for each in project.series if each.metric not in apart]
 
 
 def definition(project: Project, metric: str) -> str:

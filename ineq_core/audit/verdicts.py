@@ -41,6 +41,7 @@ DECIDED = [
     "doubt",
     "unadjusted_delta",
     "rows_change",
+    "giver_type",
 ]
 """Stored with each impact, so that nothing works them out again. The view leaves them out."""
 _TELLING = {"increase": 0, "decrease": 1, "no_evidence": 2, "not_audited": 3}

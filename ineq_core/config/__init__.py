@@ -1,6 +1,7 @@
 """The project file, `ineq.yaml`."""
 
 import os
+import re
 from datetime import date, datetime, timedelta
 from pathlib import Path
 from typing import Annotated, Literal, NamedTuple, Self
@@ -25,6 +26,7 @@ from ineq_core.errors import InputError, suggestion
 
 FILE_NAME = "ineq.yaml"
 MAX_EPSILON = 10
+_NOT_OVER_RECEIVERS = ("aggregate", "denominator", "days", "cap", "cap_percentile", "adjust")
 
 Epsilons = Annotated[
     list[Annotated[float, Field(gt=0, le=MAX_EPSILON)]],
@@ -54,6 +56,21 @@ class Metric(Section):
     window: WindowRule | None = None
     adjust: bool | None = None
     days: int | None = Field(None, ge=1, le=3660)
+    measured_over: str | None = Field(None, min_length=1)
+
+    @property
+    def receiver(self) -> str:
+        """What one of those that it is measured over is called: for seller_id, a seller."""
+        words = re.findall(r"[^\W_]+", re.sub("(?<=[a-z])(?=[A-Z])", " ", self.measured_over or ""))
+        named = [word.lower() for word in words if word.lower() not in ("id", "key", "uuid")]
+        return " ".join(named) or "receiver"
+
+    @model_validator(mode="after")
+    def _a_plain_sum_if_received(self) -> Self:
+        given = self.model_dump(include=set(_NOT_OVER_RECEIVERS), exclude_defaults=True)
+        if self.measured_over and (others := [key for key, value in given.items() if value]):
+            raise ValueError(f"measured_over cannot be combined with {others[0]}; remove one")
+        return self
 
     @model_validator(mode="after")
     def _one_cap(self) -> Self:
@@ -220,6 +237,16 @@ class Project(Section):
             }
         )
 
+    @model_validator(mode="after")
+    def _receivers_may_get_nothing(self) -> Self:
+        for name, metric in self.metrics.items():
+            if metric.measured_over and max(map(metric.aversion, self.epsilons(name))) >= 1:
+                raise ValueError(
+                    f"metrics.{name} has measured_over, and a {metric.receiver} may get nothing "
+                    "from an arm; give the metric an epsilon below 1"
+                )
+        return self
+
     @property
     def folder(self) -> Path:
         """Where the project file is. Relative paths and the embedded database start here."""
@@ -232,7 +259,7 @@ class Project(Section):
         return self.metrics[metric].window or self.window
 
     def adjusts(self, metric: str) -> bool:
-        own = self.metrics[metric].adjust
+        own = False if self.metrics[metric].measured_over else self.metrics[metric].adjust
         return self.metrics[metric].adds_up and (self.adjust if own is None else own)
 
     @property

@@ -109,7 +109,7 @@ def _read_impact(impact: Impact, scope: Scope | None, review: bool) -> Reading:
                 _other_scope(other, impact.users),
             ),
             "Nothing to do, unless a change within that range would matter: "
-            f"that takes more {impact.users}.",
+            f"that takes more {impact.randomised}.",
         )
 
     if impact.follows_mean:
@@ -329,7 +329,7 @@ def counting(results: Iterable[tuple[str, Evidence]]) -> list[str]:
     rules: dict[str, dict[str, dict[str, None]]] = defaultdict(lambda: defaultdict(dict))
     nouns = set()
     for experiment, result in results:
-        nouns.add(result.users)
+        nouns.add(result.randomised if isinstance(result, Impact) else result.users)
         if not isinstance(result, Check) and result.window_rule:
             subject = "offers" if isinstance(result, FairnessIndex) else result.metric
             rules[experiment][result.window_rule][subject] = None
@@ -454,7 +454,7 @@ def _why_no_flag(effect: Effect) -> str | None:
 
 def _dilution(impact: Impact) -> str | None:
     if share := impact.share_moved:
-        some = f"{_percent(share)} of {impact.users}"
+        some = f"{_percent(share)} of {impact.randomised}"
         return f"{some} changed variant in a ramp, which dilutes the effect."
     return None
 

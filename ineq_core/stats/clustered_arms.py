@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from ineq_core.stats.clusters import Blocks, t_95
 from ineq_core.stats.contrast import Z_95
 from ineq_core.stats.groups import Groups, Influence
-from ineq_core.stats.histogram import Histogram
+from ineq_core.stats.histogram import Histogram, Measure
 from ineq_core.stats.sums import SUM_NAMES, Floats, PowerSums
 
 
@@ -38,7 +38,8 @@ class ClusteredHistogram(Histogram):
         first = np.unique(self.block, return_index=True)[1]
         return Blocks(self.stratum[first], self._by_block(1.0))
 
-    def _variances(self, values: Floats) -> Floats:
+    def _variances(self, measure: Measure) -> Floats:
+        values = measure(self._points.value)
         widening = _widening(self._blocks.n / self.sizes.sum())
         return widening * self._blocks.spread(self._by_block(values)) / self.sizes
 

@@ -1,13 +1,17 @@
 """One arm's whole distribution, from narrow bins in each stratum."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ineq_core.stats.sums import Floats, PowerSums
+
+Measure = Callable[[Floats], Floats]
+"""A function of a unit's value."""
 
 
 class _Points(NamedTuple):
@@ -94,13 +98,18 @@ class Histogram:
         means = np.diff(np.interp(edges, *self._cumulative)) * count
         variances = []
         for low, high in zip(lows, highs, strict=True):
-            clipped = (np.clip(value, low, high) - low) * count
-            variances.append(self.share**2 / self.sizes @ self._variances(clipped))
+            clipped = self._variances(partial(_clipped, low, high))
+            variances.append(self.share**2 / self.sizes @ clipped * count**2)
         # A slice of zeros has a mean of zero, whatever the rounding at its edge.
         return np.where(means < 1e-11 * self.mean, 0.0, means), np.array(variances)
 
-    def _variances(self, values: Floats) -> Floats:
-        """For each stratum, of a value for each point."""
+    def total(self, measure: Measure) -> Floats:
+        """For each stratum."""
+        return self._by_stratum(measure(self._points.value))
+
+    def _variances(self, measure: Measure) -> Floats:
+        """For each stratum."""
+        values = measure(self._points.value)
         mean, square = (self._by_stratum(values**k) / self.sizes for k in (1, 2))
         return np.maximum(square - mean**2, 0)
 
@@ -123,3 +132,7 @@ class Histogram:
         """Less one unit of this value, in the bin at this position."""
         one = np.arange(len(self.n)) == position
         return replace(self, n=self.n - one, x=self.x - one * value, xx=self.xx - one * value**2)
+
+
+def _clipped(low: float, high: float, values: Floats) -> Floats:
+    return np.clip(values, low, high) - low

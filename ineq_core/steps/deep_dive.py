@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Iterator
+from dataclasses import replace
 from datetime import date
 from itertools import chain
 
@@ -99,6 +100,9 @@ def _dives(
             yield from _failed([subject], "The project file no longer has this metric.")
         elif all(comparison.delta is None for comparison in subject.comparisons):
             yield from _failed([subject], None)
+        elif workspace.project.metrics[subject.metric].measured_over:
+            # Each comparison cuts its arms to one size, so they share no sums.
+            possible += [replace(subject, comparisons=[each]) for each in subject.comparisons]
         else:
             possible.append(subject)
     for kind in dict.fromkeys(subject.unit_type for subject in possible):

@@ -21,6 +21,7 @@ from ineq_core.warehouse.group_cells import Pack, packs
 from ineq_core.warehouse.grouping import with_groups
 from ineq_core.warehouse.id_shapes import id_shapes
 from ineq_core.warehouse.isolation import isolating
+from ineq_core.warehouse.receivers import received
 from ineq_core.warehouse.source_health import Census, attribute_conflicts
 from ineq_core.warehouse.sources import Attribute
 from ineq_core.warehouse.templates import Sql, union
@@ -63,6 +64,7 @@ def aggregate(entries: Entries, designs: list[Design]) -> Totals:
         id_shapes(entries, series, days),
         blocks=blocks,
         group_blocks=group_blocks,
+        received=received(entries, designs, units),
     )
 
 

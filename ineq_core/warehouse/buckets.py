@@ -71,6 +71,11 @@ def sum_buckets(
         for title in (series[0].metric.title for series in batch):
             found.faults[title] = describe_fault(title, str(error), 0, 0)
 
-    for batch in batches(sources.metrics.values()):
+    for title, metric in sources.metrics.items():
+        if metric.settings.measured_over:
+            found.faults[title] = "A metric with measured_over cannot be calibrated."
+    for batch in batches(
+        each for title, each in sources.metrics.items() if title not in found.faults
+    ):
         isolating(add, batch, give_up)
     return found

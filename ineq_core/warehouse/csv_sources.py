@@ -30,7 +30,7 @@ def read(path: str, project: Project) -> tuple[pa.Table, Faults]:
     values = [name for metric in project.metrics.values() for name in metric.expressions]
     distinct = [m.value for m in project.metrics.values() if m.aggregate == "count_distinct"]
     numeric = list(Counter(values) - Counter(distinct))
-    wanted = [*_CONTRACT, *values, *_attributes(project)]
+    wanted = [*_CONTRACT, *values, *_attributes(project), *_receivers(project)]
     tables = [
         replace(read_file(each, wanted, FileOptions()), private=True)
         for each in files.local(path, project.folder)
@@ -42,7 +42,9 @@ def read(path: str, project: Project) -> tuple[pa.Table, Faults]:
     for name in names:
         parts = [table.column(name) for table in tables]
         try:
-            typed[name] = _joined([_typed(part, numeric) for part in parts], parts)
+            typed[name] = _joined(
+                [_typed(part, numeric, _receivers(project)) for part in parts], parts
+            )
         except InputError as fault:
             typed[name], faults[name] = _as_text(parts), fault
     return pa.table(typed), faults
@@ -53,7 +55,8 @@ def roles(source: str, names: list[str], faults: Faults, project: Project) -> di
     values = [v for m in project.metrics.values() if m.source == source for v in m.expressions]
     by_key = {key(name): name for name in names}
     # An expression such as `a - b` is not the column a_b.
-    wanted = [role for role in (*values, *_attributes(project)) if "-" not in role or role in names]
+    described = *_attributes(project), *_receivers(project)
+    wanted = [role for role in (*values, *described) if "-" not in role or role in names]
     found = {}
     spelt_plainly = ["_".join(name.lower().split()) for name in names if " " in name]
     for role in (*_CONTRACT, *wanted, *spelt_plainly):
@@ -71,11 +74,15 @@ def _attributes(project: Project) -> list[str]:
     return [name for kind in project.kinds for name in project.of(kind).attributes]
 
 
-def _typed(column: Column, metric_values: list[str]) -> pa.ChunkedArray:
+def _receivers(project: Project) -> list[str]:
+    return [each.measured_over for each in project.metrics.values() if each.measured_over]
+
+
+def _typed(column: Column, metric_values: list[str], receivers: list[str]) -> pa.ChunkedArray:
     def among(*names: str) -> bool:
         return key(column.name) in map(key, names)
 
-    if among("unit_id", "cluster_id"):
+    if among("unit_id", "cluster_id", *receivers):
         return cells.ids(column)
     if among(*_TEXTS):
         return pa.chunked_array([cells.spellings(column).dictionary_decode()])

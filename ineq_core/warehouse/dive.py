@@ -1,5 +1,6 @@
 """The sums behind deep dives."""
 
+from collections import defaultdict
 from dataclasses import replace
 from datetime import timedelta
 from functools import partial
@@ -13,6 +14,7 @@ from ineq_core.warehouse.engine import Engine
 from ineq_core.warehouse.entries import entries_of
 from ineq_core.warehouse.entry_values import Batch
 from ineq_core.warehouse.grouping import Grouping, choose_groups, slices_by_key, with_groups
+from ineq_core.warehouse.receivers import keep_receivers
 from ineq_core.warehouse.sources import Sources
 from ineq_core.warehouse.templates import Sql
 
@@ -36,6 +38,10 @@ def sum_subjects(
             "described", units=units, unit_attributes=kept, attributes=attributes
         )
 
+    received: dict[str, dict[int, Subject]] = defaultdict(dict)
+    for number, subject in enumerate(subjects):
+        if sources.metrics[subject.metric].settings.measured_over:
+            received[subject.metric][number] = subject
     if attributes:
         closes = max(subject.as_of for subject in subjects) + timedelta(1)
         kept = engine.keep("unit_attributes", sources=sources, attributes=attributes, closes=closes)
@@ -53,7 +59,18 @@ def sum_subjects(
         engine.drop(units)
         return sums
 
-    found = engine.side_by_side(sum_batch, dive_batches(entries, subjects))
+    def sum_receivers(some: dict[int, Subject]) -> list[pd.DataFrame]:
+        experiment_of = {number: numbers[each.key] for number, each in some.items()}
+        units = keep_receivers(entries, some, experiment_of)
+        once = engine.subquery("receivers/once", units=units)
+        histogram = engine.select("dive/histogram", units=units, bins_per_e=BINS_PER_E)
+        groups = _sum_groups(engine, once, units, [], experiment_of)
+        engine.drop(units)
+        return [histogram, groups]
+
+    own = {number: each for number, each in enumerate(subjects) if each.metric not in received}
+    found = engine.side_by_side(sum_batch, dive_batches(entries, own))
+    found += engine.side_by_side(sum_receivers, received.values())
     histograms, groups = map(list, zip(*found, strict=True))
     return by_subject(subjects, _stacked(histograms), _stacked(groups))
 

@@ -20,11 +20,11 @@ _SUBJECTS = pa.schema(
 
 
 def dive_batches(
-    entries: Entries, subjects: list[Subject]
+    entries: Entries, subjects: Mapping[int, Subject]
 ) -> Iterator[tuple[dict[int, Subject], Batch]]:
     """The subjects, by their number, that can share a reading of the facts, and their metrics."""
     sharing: dict[date, dict[int, Subject]] = defaultdict(dict)
-    for number, subject in enumerate(subjects):
+    for number, subject in subjects.items():
         sharing[subject.window.last][number] = subject
     for some in sharing.values():
         titles = dict.fromkeys(subject.metric for subject in some.values())

@@ -304,6 +304,8 @@ class Sources:
                     )
                 elif metric.needs_rows:
                     expressions[f"{name}_rows"] = f"case when {value} is not null then 1 end"
+                if metric.measured_over:
+                    expressions[f"{name}_receiver"] = self._column(table, metric.measured_over)
                 column = MetricColumn(
                     name,
                     title,

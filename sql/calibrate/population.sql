@@ -1,5 +1,6 @@
 -- Each unit once, as the entries of one experiment. Its `lot` is 28 random bits that depend on its
 -- id and the seed alone, on any engine. Where clusters were randomised, it is the number of its block.
+{% from "macros.sql" import lot %}
 select
     0 as experiment_no,
     unit_id,
@@ -7,9 +8,7 @@ select
     {% if blocks %}
     block as lot
     {% else %}
-    {% for position in range(7) %}
-    {% if not loop.first %}+ {% endif %}cast(strpos('123456789abcdef', substr(digest, {{ position + 1 }}, 1)) as bigint) * {{ 16 ** position }}
-    {% endfor %} as lot
+{{ lot("digest") }} as lot
     {% endif %}
 from (
     select

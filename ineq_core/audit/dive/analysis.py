@@ -11,10 +11,11 @@ from ineq_core.audit.dive.breakdowns import MIN_BLOCKS, Dimension, GroupSums, ex
 from ineq_core.audit.dive.changes import change, lifts
 from ineq_core.audit.dive.inputs import Comparison, Subject, SubjectSums
 from ineq_core.audit.dive.model import Arms, DeepDive
+from ineq_core.audit.dive.receivers import as_arms, received_histogram
 from ineq_core.audit.model import FLAGS
 from ineq_core.audit.refunds import REFUND_NAMES, zeroed
 from ineq_core.config import Metric, Project
-from ineq_core.errors import IneqError
+from ineq_core.errors import IneqError, plural_of
 from ineq_core.stats import contrast
 from ineq_core.stats.clustered_arms import ClusteredHistogram
 from ineq_core.stats.histogram import Histogram
@@ -44,11 +45,17 @@ def analyse(
 ) -> DeepDive:
     """Raises IneqError, with the reason, if there is nothing to show."""
     epsilon, min_units = subject.aversion, project.thresholds.min_group_units
+    received = bool(project.metrics[subject.metric].measured_over)
+    if received:
+        sums = as_arms(
+            sums, subject.design.experiment.variants.index(comparison.variant), comparison.segment
+        )
     units, select = _compared(subject, comparison, sums.strata)
     share, bins = units / units.sum(), select(sums.histogram)
     clustered = bool(subject.design.clusters)
     control, treatment = (
-        _histogram(bins[bins["arm"] == side], share, clustered) for side in (0, 1)
+        received_histogram(own) if received else _histogram(own, share, clustered)
+        for own in (bins[bins["arm"] == side] for side in (0, 1))
     )
     both = Distributions(units, control, treatment, subject.lower_is_better)
     fewest = min(control.sizes.sum(), treatment.sizes.sum())
@@ -104,15 +111,15 @@ def analyse(
         epsilons=_across_epsilons(both, epsilon),
         break_even_epsilon=break_even and abs(break_even),
         highest_epsilon=abs(both.highest_epsilon),
-        influence=_influence(both, epsilon, estimate),
+        # A large receiver is in both arms, so one arm cannot do without it.
+        influence=None if received else _influence(both, epsilon, estimate),
         lower_is_better=subject.lower_is_better,
     )
-    return dive_of(
-        subject,
-        comparison,
-        analysis=analysis,
-        notes=_notes(analysis, subject, comparison, min_units),
-    )
+    notes = _notes(analysis, subject, comparison, min_units)
+    if received:
+        receivers = plural_of(project.metrics[subject.metric].receiver)
+        notes.insert(0, f"Its units are the {receivers}, each with what it got from either arm.")
+    return dive_of(subject, comparison, analysis=analysis, notes=notes)
 
 
 def _is_faulty(bins: np.ndarray, settings: Metric) -> bool:
@@ -156,13 +163,14 @@ def _groupings(
     """The attributes, then earlier activity."""
     titles, days = dict.fromkeys(project.of(subject.unit_type).attributes), subject.days_before
     dimensions = {n: Dimension(title, "attribute") for n, title in enumerate(titles, 1)}
+    in_blocks = bool(subject.design.clusters)
+    if project.metrics[subject.metric].measured_over:
+        dimensions, in_blocks = {}, True
     span = "day" if days == 1 else f"{days} days"
     dimensions[0] = Dimension(f"{subject.metric} in the {span} before", "before")
     min_units = project.thresholds.min_group_units
     return [
-        GroupSums.of(
-            by, rows[rows["breakdown"] == n], share, min_units, bool(subject.design.clusters)
-        )
+        GroupSums.of(by, rows[rows["breakdown"] == n], share, min_units, in_blocks)
         for n, by in dimensions.items()
     ]
 
