@@ -8,6 +8,9 @@ from benchmarks.calibration.bootstrap import EPSILONS, variance_ratios
 from benchmarks.calibration.effects import EFFECTS, LAYOUTS, coverage, power
 from benchmarks.calibration.false_alarms import DISTRIBUTIONS, SPLITS, false_alarms, other_looks
 from benchmarks.calibration.ledger import ledger
+from benchmarks.calibration.level import follows_mean
+from benchmarks.calibration.looks import budget
+from benchmarks.calibration.shipping import gate_and_plan
 from benchmarks.harness import row
 
 
@@ -133,6 +136,9 @@ PARTS = [
     proportional,
     lower_is_better,
     effects,
+    budget,
+    gate_and_plan,
+    follows_mean,
     real_households,
     late_entry,
     bootstrap,

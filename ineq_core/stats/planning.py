@@ -36,11 +36,12 @@ def enrolled(new: Floats, days: int) -> Floats:
 def std_errors(days: Floats, measured: Floats, units: Floats) -> Floats:
     """For each day, from those `measured` on some. It is infinite before the first of them.
 
-    A unit's variance changes as its total grows, and is taken to be a power of the days.
+    A unit's variance changes as its total grows, ever more slowly: beyond the known days, its
+    logarithm goes on as a + b / days.
     """
     known, every = np.log(days), np.log(np.arange(1, len(units) + 1))
     variance = np.log(np.maximum(measured**2, 1e-300) * units[days.astype(int) - 1])
-    slope = np.diff(variance[-2:]).sum() / (np.diff(known[-2:]).sum() or 1)
-    beyond = np.clip(slope, -_STEEPEST, _STEEPEST) * np.maximum(every - known[-1], 0)
+    slope = np.diff(variance[-2:]).sum() / (np.diff(days[-1] / days[-2:]).sum() or 1)
+    beyond = np.clip(slope, -_STEEPEST, _STEEPEST) * np.minimum(np.exp(known[-1] - every) - 1, 0)
     with np.errstate(all="ignore"):
         return np.sqrt(np.exp(np.interp(every, known, variance, left=np.inf) + beyond) / units)

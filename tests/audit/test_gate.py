@@ -152,7 +152,7 @@ def test_a_lost_group_a_disparity_and_doubt_each_stop_a_pass(company):
     [row] = json.loads(company.cli("gate", "fine", "--json").stdout)
     assert row["gate"] == "pass" and "smallest loss of a group" in row["reason"]
 
-    company.settings["metrics"]["late"] = {"source": "stalled", "value": "1"}
+    company.settings["metrics"]["late"] = {"source": "stalled", "value": "1", "daily": True}
     company.add("stalled", unit_id=range(1, 14_000), day=day(2))
     company.audit()
     assert company.impact("fine", metric="sessions").gate == "inconclusive"

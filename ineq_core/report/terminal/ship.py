@@ -48,7 +48,7 @@ def print_plan(console: Console, rows: Sequence[Need], like: Experiment, units: 
     )
     if len(rows) > 1 and first.whole_gate_units:
         whole = cells(first.whole_gate_units, first.whole_gate_days)
-        console.print(f"\nTo pass the gate on all {len(rows):,} metrics at once: {whole}.")
+        console.print(f"\nTo pass the gate on every metric at once: {whole}.")
     console.print(
         f"\nEach has a chance of {POWER:.0%} at the final look, so set end_date before the start. "
         "Units count all arms, split as they were then. A pass assumes that nothing changes."
