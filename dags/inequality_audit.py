@@ -2,7 +2,7 @@
 
 Finds the experiments that leave some users behind, as of the day just ended. SQL reduces units to
 sums, Great Expectations checks the data, and Python computes the indices. What is flagged goes to
-the review queue (**Inequality** in the navigation) and to its owner.
+the review queue (**Browse > Inequality**) and to its owner.
 
 - Each task's log says what it found. Start with that of `publish`.
 - To audit another day, trigger a run with the parameter `as_of`.

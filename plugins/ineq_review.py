@@ -51,7 +51,15 @@ def _with_slash(app: "ASGIApp") -> "ASGIApp":
 class ReviewPlugin(AirflowPlugin):
     name = "ineq"
     # With a `url_route` it would open in a frame, whose page is lost to reloads, Back and links.
-    external_views = [{"name": "Inequality", "href": f"{_ROOT}{PREFIX}/", "destination": "nav"}]
+    # Outside a category, Airflow 3.2 shows it as a button that does nothing.
+    external_views = [
+        {
+            "name": "Inequality",
+            "href": f"{_ROOT}{PREFIX}/",
+            "destination": "nav",
+            "category": "browse",
+        }
+    ]
     fastapi_root_middlewares = [{"name": "Inequality address", "middleware": _with_slash}]
 
     # Every task loads the plugins, but only the API server asks for this.

@@ -6,7 +6,11 @@ from ineq_core.report.wording import Reading, Tone
 
 _ANSWERS: dict[str, tuple[Tone, str, str]] = {
     "fail": ("bad", "'{}' fails the gate.", "Do not ship it until someone has reviewed that."),
-    "inconclusive": ("unknown", "'{}' has not passed the gate.", "Do not count on it being safe."),
+    "inconclusive": (
+        "unknown",
+        "'{}' has not passed the gate.",
+        "Harm is not ruled out. Give it what a pass needs, or accept that risk.",
+    ),
     "pass": ("good", "'{}' passes the gate.", "As far as inequality goes, it can ship."),
 }
 

@@ -143,7 +143,7 @@ def test_the_first_screen_says_whether_to_ship_who_lost_and_what_next(app, page)
     expected = {
         "feed": ("No", "users whose plan is free", "Before you roll it out"),
         "coupons": ("No", "'free' is served worst", "Look at which groups"),
-        "button": ("'treatment'", "no evidence that a group did", "As far as|Do not count on"),
+        "button": ("'treatment'", "no evidence that any group", "As far as|Harm is not"),
         "lopsided": ("Not known", "Not known", "Mend the cause"),
         "tiny": ("Not known", "Not known", "Mend the cause"),
     }

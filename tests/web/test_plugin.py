@@ -140,8 +140,9 @@ def test_from_airflows_menu_reload_and_back_work_and_there_is_a_way_home(server,
     page = page_of("reader")
     page.goto(f"{server.url}/ineq")
     page.get_by_role("link", name="Back to Airflow").click()
+    page.get_by_role("button", name="Browse").click()
     with page.context.expect_page() as opened:
-        page.get_by_role("link", name=re.compile("Inequality")).first.click()
+        page.locator("a").filter(has_text="Inequality").first.click()
     app = opened.value
     app.get_by_role("cell").get_by_role("link", name="feed").click()
     app.wait_for_url(re.compile("name=feed"))
