@@ -5,6 +5,7 @@ from itertools import product
 
 from benchmarks.calibration import clusters, exposure, households, sellers
 from benchmarks.calibration.bootstrap import EPSILONS, variance_ratios
+from benchmarks.calibration.doubt import bad_data
 from benchmarks.calibration.effects import EFFECTS, LAYOUTS, coverage, power
 from benchmarks.calibration.false_alarms import DISTRIBUTIONS, SPLITS, false_alarms, other_looks
 from benchmarks.calibration.ledger import ledger
@@ -141,6 +142,7 @@ PARTS = [
     follows_mean,
     real_households,
     late_entry,
+    bad_data,
     bootstrap,
     ledger,
 ]

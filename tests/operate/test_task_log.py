@@ -38,7 +38,7 @@ def test_each_task_names_what_it_found(company, monkeypatch):
 
     assert said["start_run"][0] == "Due as of 2026-03-14: 4 experiments."
     assert "wider: 2026-03-01 to 2026-03-14, ended; treatment against control." in said["start_run"]
-    assert says(said["start_run"], "undeclared cannot be audited", "nobody")
+    assert says(said["start_run"], "undeclared cannot be audited", "control is not in")
     assert "wider: 400 units entered." in said["read_entries"]
     assert said["sum_powers"][:2] == [
         "Summed sessions for flat, lop sided, wider.",
