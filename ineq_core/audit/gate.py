@@ -14,7 +14,7 @@ from ineq_core.audit.experiment import ALL, Experiment
 from ineq_core.audit.level import gain
 from ineq_core.audit.model import PREFIXES
 from ineq_core.config import Thresholds
-from ineq_core.errors import counted, listing
+from ineq_core.errors import counted, listing, plural_of
 from ineq_core.stats import budget
 
 MAX_DAYS = 730
@@ -37,7 +37,7 @@ def with_gate(
     whole = impacts[impacts["segment"].eq(ALL)]
     bounds = _bounds(whole, spending)
     failures = _by_treatment(
-        _increases(impacts), _losses(groups), _disparities(fairness), _worse(whole, spending)
+        _increases(impacts), _losses(groups), _disparities(fairness, whole), _worse(whole, spending)
     )
     gaps = _by_treatment(_unaudited(whole), _unchecked(whole, fairness, checks), _unread(groups))
     too_wide = _by_treatment(_too_wide(bounds[~bounds["under"]], spending))
@@ -68,8 +68,10 @@ def _by_treatment(*sayings: Said) -> dict[tuple[int, str], list[str]]:
 def _listed(rows: pd.DataFrame, names: list[str], sentence: str) -> Said:
     """For each treatment, one sentence that lists the names of its rows."""
     named = _by_treatment(zip(rows["experiment_no"], rows["variant"], names, strict=True))
+    kinds = dict(zip(rows["experiment_no"], rows.get("unit_type", ()), strict=False))
     for (number, variant), own in named.items():
-        yield number, variant, sentence.format(listing(dict.fromkeys(own), 3))
+        users = plural_of(kinds.get(number, "unit"))
+        yield number, variant, sentence.format(listing(dict.fromkeys(own), 3), users=users)
 
 
 def _increases(impacts: pd.DataFrame) -> Said:
@@ -93,9 +95,10 @@ def _losses(groups: pd.DataFrame) -> Said:
     return _listed(rows, names, "A group lost: {}.")
 
 
-def _disparities(fairness: pd.DataFrame) -> Said:
-    rows = fairness[fairness["queued"]]
-    return _listed(rows, rows["attribute"].tolist(), "Its offers differ by {}.")
+def _disparities(fairness: pd.DataFrame, whole: pd.DataFrame) -> Said:
+    kinds = whole[["experiment_no", "unit_type"]].drop_duplicates("experiment_no")
+    rows = fairness[fairness["queued"]].merge(kinds)
+    return _listed(rows, rows["attribute"].tolist(), "Its offers treat {users} differently by {}.")
 
 
 def _worse(whole: pd.DataFrame, spending: Budget) -> Said:
@@ -115,7 +118,7 @@ def _worse(whole: pd.DataFrame, spending: Budget) -> Said:
     rows = rows[worse & (adjusted <= spending.thresholds.alpha)].sort_values("net_lift_p_value")
     rows = rows.drop_duplicates([*_TREATMENT, "metric"])
     names = [f"{row.metric} ({row.net_lift:+.1%})" for row in rows.itertuples()]
-    return _listed(rows, names, "Taking the mean and inequality together, it is worse in {}.")
+    return _listed(rows, names, "Taking the mean and inequality together, {users} lost in {}.")
 
 
 def _unaudited(whole: pd.DataFrame) -> Said:
@@ -158,7 +161,9 @@ def _bounds(whole: pd.DataFrame, spending: Budget) -> pd.DataFrame:
         rows = whole[verdict.ne("not_audited") & ~(whole["benign"] & verdict.eq("increase"))]
         figures = {name: rows[prefix + name] for name in ("delta", "std_error")}
         scopes.append(
-            rows[[*_TREATMENT, "metric", "epsilon", "freedom"]].assign(scope=scope, **figures)
+            rows[[*_TREATMENT, "metric", "epsilon", "freedom", "unit_type"]].assign(
+                scope=scope, **figures
+            )
         )
     bounds, thresholds = pd.concat(scopes, ignore_index=True), spending.thresholds
     room = (thresholds.tolerance - bounds["delta"]) / bounds["std_error"]
@@ -192,7 +197,7 @@ def _still_needed(bound: Any, experiment: Experiment, thresholds: Thresholds) ->
     """If the estimate stays where it is, and units keep entering at their mean pace so far."""
     if not bound.room > 0:
         return "The estimate itself is not under it, so more days are unlikely to give a pass."
-    days = experiment.window.days
+    days, users = experiment.window.days, plural_of(bound.unit_type)
 
     def growth(day: int, final: bool) -> float:
         level = thresholds.alpha * budget.look_share(day, final, thresholds.min_days)
@@ -205,14 +210,14 @@ def _still_needed(bound: Any, experiment: Experiment, thresholds: Thresholds) ->
                 break
             if (budget.is_big(day) or day == end) and day / days >= growth(day, day == end):
                 return (
-                    f"If units keep entering at this pace, a pass needs about "
+                    f"If {users} keep entering at this pace, a pass needs about "
                     f"{counted(day - days, 'more day')}, until the look as of "
                     f"{experiment.start + timedelta(day - 1)}."
                 )
     times = growth(days, final=True)
     if times <= 1:
         return "Its end has moved, so this look is stricter than its first final one."
-    needed = f"A pass needs about {np.ceil(times * 10) / 10:,.1f} times the units"
+    needed = f"A pass needs about {np.ceil(times * 10) / 10:,.1f} times the {users}"
     more = math.ceil(days * (times - 1))
     if days == 1 or more > MAX_DAYS:
         return f"{needed}."

@@ -109,7 +109,7 @@ class Distributions:
                 arms = list(self.arms)
                 arms[side] = arm.without(position, values[position])
                 units = self.units - (np.arange(len(self.units)) == arm.stratum[position])
-                rest = Distributions(units, *arms).inequality([epsilon])
+                rest = Distributions(units, arms[0], arms[1]).inequality([epsilon])
                 if np.isfinite(rest.delta + rest.std_error).all():
                     tried.append(LeftOut(side, extreme, rest.delta[0], rest.std_error[0]))
         return min(tried, key=lambda each: each.delta * np.sign(delta), default=None)

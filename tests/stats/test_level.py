@@ -33,7 +33,7 @@ def level(control, treatment, epsilon=0.2):
 
 
 @pytest.mark.parametrize("name", COUNTS)
-@pytest.mark.parametrize(("share", "epsilon"), [(0.9, 0.2), (0.9, 0.8), (0.5, 0.5)])
+@pytest.mark.parametrize(("share", "epsilon"), [(0.9, 0.2), (0.9, 0.8), (0.5, 0.5), (0.5, -0.2)])
 def test_it_is_the_change_from_thinning_every_event(name, share, epsilon):
     higher = COUNTS[name]
     lower = np.random.default_rng(1).binomial(higher, share)
@@ -41,7 +41,7 @@ def test_it_is_the_change_from_thinning_every_event(name, share, epsilon):
     events = np.arange(values.max() + 1)
     thinned = units / UNITS @ stats.binom.pmf(events, values[:, None], lower.sum() / higher.sum())
     index = 1 - (thinned @ events ** (1 - epsilon)) ** (1 / (1 - epsilon)) / (thinned @ events)
-    expected = index - atkinson(higher, epsilon)
+    expected = np.sign(epsilon) * index - atkinson(higher, epsilon)
     assert level(higher, lower, epsilon).delta == approx(expected, rel=0.035)
     assert level(lower, higher, epsilon).delta == approx(-expected, rel=0.035)
 
