@@ -47,6 +47,7 @@ def estimate(totals: Totals, project: Project) -> pd.DataFrame:
     parts = [of_own_metrics(part, totals.designs) for part in parts]
     order = {series: place for place, series in enumerate(project.series)}
     rows = pd.concat(parts).rename_axis("comparison").replace([np.inf, -np.inf], np.nan)
+    rows["freedom"] = rows["freedom"].fillna(np.inf)  # the one figure that may be infinite
     places = [order[series] for series in map(Series, rows["metric"], rows["epsilon"])]
     return rows.iloc[np.lexsort([places, rows.index])].reset_index(drop=True)
 
