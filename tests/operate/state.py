@@ -14,7 +14,8 @@ VIEWS = {
 
 def populate(company, flagged="wider"):
     """One experiment that widens the gap from day 1, and one that does nothing but send offers."""
-    story(company, flagged)
+    control, treatment = story(company, flagged)
+    company.add("units", unit_id=control + treatment)
     company.experiment("flat")
     company.settings["attributes"] = ["country"]
     for seed, variant in enumerate(("control", "treatment")):
