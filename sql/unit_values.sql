@@ -31,7 +31,7 @@ select
     coalesce(lead(day) over (partition by unit_id order by age), {{ eve }}) as previous_day,
     day
     {%- for metric in metrics %},
-    {% set rows %}nullif(greatest(sum({{ metric.name }}_rows) over onwards, 0), 0){% endset %}
+    {% set rows %}case when sum({{ metric.name }}_rows) over onwards > 0 then sum({{ metric.name }}_rows) over onwards end{% endset %}
     {% if metric.settings.needs_rows %}
     {{ rows }} as {{ metric.name }}_rows,
     {% endif %}

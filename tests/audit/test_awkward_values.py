@@ -79,7 +79,11 @@ def test_a_bad_total_stops_only_its_metric_and_experiment(anywhere):
     for name, values in bad.items():
         anywhere.simple(name, [*values, *counts(150)], counts(150, 1))
     anywhere.simple("sound", [1e-300, *[1e99] * 9, *counts(150)], [*[1e99] * 9, *counts(150, 1)])
-    anywhere.settings["metrics"] |= {"rows": metric(1), "floored": metric(negative_as_zero=True)}
+    anywhere.settings["metrics"] = {
+        "sessions": metric(negative_as_zero=False),
+        "rows": metric(1),
+        "floored": metric(negative_as_zero=True),
+    }
     anywhere.audit()
 
     for name, values in bad.items():

@@ -409,7 +409,7 @@ def test_a_dive_says_when_its_audit_is_out_of_date_and_goes_with_it(company):
     company.sql("update activity set sessions = 5 where unit_id > 400")
     assert "have changed since the audit" in dived(company, "late")[0].notes[0]
 
-    company.sql("update activity set sessions = -5 where unit_id = 1")
+    company.sql("update activity set sessions = -500 where unit_id = 1")
     assert "no longer have an index" in dived(company, "late")[0].problem
     assert flagged_dives(company, "late")[0].analysis
 
