@@ -48,7 +48,8 @@ def validate(config: ConfigOption = None) -> None:
         if not sources.of(kind).units:
             whose = f" for a {kind}" * bool(project.unit_types)
             say(f"No `units` source{whose}: site-wide impact will not be audited.")
-    if strict := dict.fromkeys(each.metric for each in project.series if each.epsilon >= 1):
+    aversions = ((name, project.metrics[name].aversion(e)) for name, e in project.series)
+    if strict := dict.fromkeys(name for name, aversion in aversions if aversion >= 1):
         say(
             f"At an epsilon of 1 or more, one total of zero stops the audit of {listing(strict)}. "
             "Unless every unit always has some, use an epsilon below 1."

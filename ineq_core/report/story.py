@@ -139,6 +139,17 @@ class Story:
         return [largest[side] for side in ("loss", "gain") if side in largest]
 
     @property
+    def every_group_lost(self) -> bool:
+        """Of those in the dive."""
+        if not (analysis := self.analysis):
+            return False
+        lifts = [group.lift for each in analysis.breakdowns for group in each.groups]
+        lower = analysis.lower_is_better
+        return len(lifts) > 1 and all(
+            lift and direction(lift.low, lift.high, lower) == "loss" for lift in lifts
+        )
+
+    @property
     def losing_tenths(self) -> list[Decile]:
         """The largest loss first."""
         if not (analysis := self.analysis):

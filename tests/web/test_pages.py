@@ -78,6 +78,7 @@ def test_all_experiments_marks_what_was_not_audited(app):
     answer = app.get("/experiments")
     assert len(listed(answer)) == 8
     assert "About button. No evidence" in words(answer.text)
+    assert "About cuts. Less unequal Users lost" in words(answer.text)
     assert "tiny · owner@example.com Not audited – – –" in words(answer.text)
 
 
