@@ -10,7 +10,7 @@ from ineq_core.errors import counted
 from ineq_core.report.formats import WORDS, change, percent
 from ineq_core.report.site import Site
 from ineq_core.report.templating import TEMPLATES
-from ineq_core.report.wording import USERS_LOST, counting, one_line, read_group
+from ineq_core.report.wording import USERS_LOST, assumption, counting, one_line, read_group
 
 Link = Callable[[str, date], str]
 """To an experiment's audit as of a day."""
@@ -64,7 +64,8 @@ class Digest:
     def method(self) -> str:
         ranked = (*self.increases, *self.decreases)
         rules = counting((each.experiment, each.impact) for each in ranked if each.impact)
-        return " ".join([_METHOD, *rules])
+        assumed = dict.fromkeys(assumption(each.impact) for each in ranked if each.impact)
+        return " ".join([_METHOD, *rules, *filter(None, assumed)])
 
     @property
     def rows(self) -> list[Row]:
