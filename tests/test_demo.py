@@ -45,6 +45,7 @@ def test_the_demo_finds_every_planted_truth_and_nothing_else(company):
         ("compact_layout", "phone", "sessions"): ("increase", "increase"),
         ("weekly_recap", ALL, "sessions"): ("decrease", "decrease"),
         ("rich_previews", ALL, "latency"): ("decrease", "decrease"),
+        ("bestsellers_first", ALL, "sales"): ("increase", "not_audited"),
     }
     assert "Passing the gate: newcomer_tips." in done.stdout
     assert impacts["video_autoplay", ALL, "sessions"]["gate"] == "fail"

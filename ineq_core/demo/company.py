@@ -7,7 +7,7 @@ from datetime import date, timedelta
 import numpy as np
 import pandas as pd
 
-from ineq_core.demo import campaigns
+from ineq_core.demo import campaigns, designs
 
 MEMBERS_PER_EXPERIMENT = 8_000
 DORMANT_MEMBERS = 30_000
@@ -21,6 +21,12 @@ SETTINGS = {
         "sessions": {"source": "activity", "value": "sessions", "direction": "higher"},
         "messages": {"source": "activity", "value": "messages", "direction": "higher"},
         "latency": {"source": "requests", "value": "ms", "aggregate": "mean", "direction": "lower"},
+        "sales": {
+            "source": "orders",
+            "value": "amount",
+            "measured_over": "seller_id",
+            "direction": "higher",
+        },
     },
     "epsilon": 0.2,
     "attributes": ["network_strength", "country"],
@@ -81,9 +87,20 @@ class Planted:
     """It has no control: all its members are treated."""
     added_ms: float = 0.0
     """To each request in treatment. With any, latency is its metric."""
+    account_size: int = 0
+    """With any, whole accounts of so many members are randomised."""
+    steepness: float = 0.0
+    """How much more treatment favours the large sellers. With any, sales is its metric."""
+
+    @property
+    def overlaps(self) -> bool:
+        """It leaves activity as it is, and so needs no members of its own."""
+        return bool(self.allocator or self.added_ms or self.account_size or self.steepness)
 
     @property
     def metrics(self) -> list[str]:
+        if self.steepness:
+            return ["sales"]
         return ["latency"] if self.added_ms else ["sessions", "messages"]
 
 
@@ -167,6 +184,18 @@ PLANTED = [
         "decrease",
         added_ms=400,
     ),
+    Planted(
+        "team_spaces",
+        "Randomised by account, whose members are alike. Planted: no effect.",
+        None,
+        account_size=40,
+    ),
+    Planted(
+        "bestsellers_first",
+        "Shows buyers the large sellers first. Planted: the same spending, on fewer sellers.",
+        "increase",
+        steepness=0.5,
+    ),
 ]
 SHIPPED = ("button_colour", "newcomer_tips", "weekly_recap")
 
@@ -178,7 +207,7 @@ def simulate(last_day: date, seed: int = 2) -> dict[str, pd.DataFrame]:
     dormant = _members(0, DORMANT_MEMBERS, random)
     dormant["appetite"] *= 0.1
     everyone, assignments = [dormant], []
-    for planted in (each for each in PLANTED if not (each.allocator or each.added_ms)):
+    for planted in (each for each in PLANTED if not each.overlaps):
         members = _members(sum(map(len, everyone)), MEMBERS_PER_EXPERIMENT, random)
         if planted.heavy_users_only:
             members["appetite"] += 2
@@ -194,7 +223,7 @@ def simulate(last_day: date, seed: int = 2) -> dict[str, pd.DataFrame]:
     activity = _activity(members, start, random)
 
     # Those that leave activity as it is overlap with the first experiment, which has no effect.
-    audience, offers, labels, requests = everyone[1], [], [], []
+    audience, offers, labels, requests, orders = everyone[1], [], [], [], []
     for planted in PLANTED:
         if planted.allocator:
             entered = _enter(planted, audience, range(DAYS), start, random)
@@ -205,6 +234,12 @@ def simulate(last_day: date, seed: int = 2) -> dict[str, pd.DataFrame]:
         elif planted.added_ms:
             assignments.append(entered := _enter(planted, audience, range(DAYS), start, random))
             requests.append(_requests(planted, entered, activity, start, random))
+        elif planted.account_size:
+            entered = _enter(planted, audience, range(DAYS), start, random)
+            assignments.append(designs.by_account(entered, planted.account_size, random))
+        elif planted.steepness:
+            assignments.append(entered := _enter(planted, audience, range(DAYS), start, random))
+            orders.append(designs.orders(entered, activity, start, planted.steepness, random))
 
     variants = [
         (planted.name, variant, weight, since)
@@ -244,7 +279,7 @@ def simulate(last_day: date, seed: int = 2) -> dict[str, pd.DataFrame]:
             variants, columns=["experiment", "variant", "weight", "valid_from"]
         ),
         "assignments": pd.concat(assignments)[
-            ["experiment", "unit_id", "variant", "segment", "assigned_at"]
+            ["experiment", "unit_id", "variant", "segment", "cluster_id", "assigned_at"]
         ],
         "units": members[["unit_id", "network_strength", "country"]],
         "experiment_metrics": pd.DataFrame(
@@ -253,6 +288,7 @@ def simulate(last_day: date, seed: int = 2) -> dict[str, pd.DataFrame]:
         ),
         "activity": activity,
         "requests": pd.concat(requests),
+        "orders": pd.concat(orders),
         "offers": pd.concat(offers),
         "labels": pd.concat(labels),
     }
