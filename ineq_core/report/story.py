@@ -55,6 +55,9 @@ class Story:
     def focus(self) -> Impact | None:
         """The result that the figures are about: the reader's choice, else the gravest."""
         ranked, wanted = self.audit.ranked, self.wanted.items()
+        if self.audit.verdict == "group_loss" and not wanted:
+            loss = self.audit.losses[0]
+            wanted = {"segment": ALL, "variant": loss.variant, "metric": loss.metric}.items()
         chosen = [each for each in ranked if all(getattr(each, k) == v for k, v in wanted)]
         return next(iter(chosen or ranked), None)
 
