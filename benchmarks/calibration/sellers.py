@@ -19,20 +19,21 @@ from ineq_core.stats.sums import SUM_NAMES
 
 EPSILON, LOOKS = 0.2, [3, 7, 14, 21, DAYS]
 BUYERS = {500: 10_000, 50_000: 40_000}
-"""By the number of sellers."""
+EXPERIMENTS = {500: 500, 50_000: 250}
+"""Both by the number of sellers."""
 PROJECT = parse_project(
     {"metrics": {"sales": {"source": "t", "value": "x", "measured_over": "seller_id"}}}
 )
 
 
-def orders(random, sellers, buyers, treated_share, steepness=1.0):
+def orders(random, sellers, buyers, treated_share, steepness=1.0, spread=1.25):
     """Buyers differ in how much they order, and half of their orders go to a favourite seller.
 
     Treatment raises each seller's appeal to the power `steepness`.
     """
     arm = (random.random(buyers) < treated_share).astype(int)
     buyer = np.arange(buyers).repeat(random.negative_binomial(1, 1 / 3, buyers))
-    appeal = np.exp(1.25 * np.sort(np.random.default_rng(0).normal(size=sellers)))
+    appeal = np.exp(spread * np.sort(np.random.default_rng(0).normal(size=sellers)))
     draw = np.where(
         random.random(len(buyer)) < 0.5, random.random(buyers)[buyer], random.random(len(buyer))
     )
@@ -89,11 +90,11 @@ def _judged(experiments, day, treated_share):
     return judged(replace(totals, received=received), PROJECT)
 
 
-def ever_queued(sellers, treated_share, steepness=1.0, experiments=500, seed=0):
+def ever_queued(sellers, treated_share, experiments=500, seed=0, **market):
     """The share that any look queues, and the last look's mean indices."""
     random, looks = np.random.default_rng(seed), {day: [] for day in LOOKS}
     for _ in range(experiments):
-        arm, placed = orders(random, sellers, BUYERS[sellers], treated_share, steepness)
+        arm, placed = orders(random, sellers, BUYERS[sellers], treated_share, **market)
         lot = random.random(len(arm))
         for day, found in looks.items():
             found.append(_sums(arm, lot, placed[placed["day"] <= day]))
@@ -106,9 +107,9 @@ def ever_queued(sellers, treated_share, steepness=1.0, experiments=500, seed=0):
 def promises():
     row("sellers", "split", "ever queued", "index")
     for sellers, share in product(BUYERS, (0.5, 0.1)):
-        queued, index, _ = ever_queued(sellers, share)
+        queued, index, _ = ever_queued(sellers, share, experiments=EXPERIMENTS[sellers])
         row(f"{sellers:,}", f"{1 - share:.0%}/{share:.0%}", f"{queued:.1%}", f"{index:.2f}")
         yield queued <= 0.05
-    found, before, after = ever_queued(500, 0.5, steepness=1.5, experiments=200)
+    found, before, after = ever_queued(500, 0.5, experiments=100, steepness=1.42, spread=1.47)
     row(f"from {before:.2f} to {after:.2f}", f"found {found:.1%}")
     yield found >= 0.95

@@ -60,6 +60,9 @@ def deal_blocks(
 ) -> list[Floats]:
     """As `deal`, for `Trials.of_blocks`. `sums` has the axes bucket and sum."""
     filled = sums[sums[:, 0] > 0].T
+    # A metric that counts only some units may leave blocks empty.
+    scale = min(1.0, filled.shape[1] / (control + treatment))
+    control, treatment = int(control * scale), int(treatment * scale)
     order = np.tile(np.arange(filled.shape[1]), (repeats, 1))
     order = np.random.default_rng(seed).permuted(order, axis=1)
     return [filled[:, order[:, :control]], filled[:, order[:, ::-1][:, :treatment]]]

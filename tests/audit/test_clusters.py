@@ -201,3 +201,32 @@ def test_a_file_with_clusters_history_and_more_clusters_than_blocks():
 def test_30_clusters_keep_the_promise(sizes):
     assert simulated.ever_queued(30, simulated.SIZES[sizes], experiments=150) <= 0.05
     assert 0.92 <= simulated.coverage(30, simulated.SIZES[sizes], experiments=300) <= 0.985
+
+
+def test_other_kinds_of_metric_are_taken_over_clusters_too(company):
+    company.engine = "duckdb"
+    plain = {"source": "activity", "value": "sessions"}
+    company.settings["metrics"] = {
+        "burden": plain | {"direction": "lower"},
+        "capped": plain | {"cap_percentile": 95, "epsilon": [0.2, 0.5]},
+        "first_days": plain | {"days": 10},
+        "mean": plain | {"aggregate": "mean"},
+    }
+    users = accounts(8, count=80, size=20)
+    ids = np.array(company.units(users["x"], on=10))
+    company.add("activity", unit_id=ids, day=day(-2), sessions=users["before"].tolist())
+    for name in ("by_account", "by_user"):
+        company.experiment(name)
+        for on, own in ((1, users["account"] < 70), (8, users["account"] >= 70)):
+            logged = users["account"][own].tolist() if name == "by_account" else None
+            company.assign(name, users["variant"][own].tolist(), ids[own], on, cluster_id=logged)
+    company.audit()
+    found, as_users = (company.view("impacts", experiment=e) for e in ("by_account", "by_user"))
+    assert set(found["verdict"]) == {"no_evidence"}
+    assert found["n_control"].tolist() == as_users["n_control"].tolist()
+    unadjusted = [each["std_error"] * each["variance_ratio"] ** 0.5 for each in (found, as_users)]
+    assert (unadjusted[0] > 1.3 * unadjusted[1]).all()
+    with company.workspace() as workspace:
+        rows = calibrate(workspace, experiment="by_account", repeats=500).rows
+        assert all(each.analysis for each in dive(workspace, "by_account"))
+    assert max(row.false_alarm_rate for row in rows) < 0.08

@@ -133,3 +133,40 @@ def test_a_setting_that_does_not_go_with_it_is_refused(setting):
 def test_the_sellers_side_keeps_the_promise_and_has_power():
     assert simulated.ever_queued(500, 0.1, experiments=100)[0] <= 0.05
     assert simulated.ever_queued(500, 0.5, steepness=1.5, experiments=20)[0] >= 0.95
+
+
+def test_segments_arms_directions_and_volume(company):
+    company.engine = "duckdb"
+    company.settings["metrics"] = {
+        "sales": SALES | {"epsilon": [0.2, 0.5]},
+        "complaints": SALES | {"direction": "lower", "epsilon": 1},
+    }
+    random = np.random.default_rng(5)
+    _, placed = simulated.orders(random, 2000, 9000, 0)
+    ids, arm = np.array(company.units(np.ones(9000))), np.arange(9000) % 3
+    company.experiment("x", {"control": 1, "same": 1, "quiet": 1})
+    segments = np.take(["phone", "desktop"], np.arange(9000) % 2).tolist()
+    company.assign("x", np.take(["control", "same", "quiet"], arm).tolist(), ids, segment=segments)
+    company.experiment("no_orders")
+    company.assign("no_orders", ["control", "treatment"] * 150, company.units(np.ones(300)))
+    # Half of the third arm's buyers stay away, whichever sellers they would have chosen.
+    placed = placed[(arm[placed["buyer"]] < 2) | (placed["buyer"] % 12 < 6)]
+    placed = placed.assign(unit_id=ids[placed["buyer"]], arm=arm[placed["buyer"]])
+    add(company, placed, [day(1 + number % 14) for number in placed["day"].tolist()])
+    company.audit()
+
+    on_phones = placed[placed["buyer"] % 2 == 0].groupby(["seller", "arm"])["amount"].sum()
+    totals = on_phones.unstack().reindex(placed["seller"].unique()).fillna(0)
+    same = company.impact("x", "phone", variant="same", metric="sales", epsilon=0.2)
+    assert same.atkinson_treatment == pytest.approx(index(totals[1]))
+    assert same.verdict == "no_evidence"
+    burden = company.impact("x", "phone", variant="same", metric="complaints")
+    assert burden.atkinson_control == pytest.approx(
+        (totals[0] ** 2).mean() ** 0.5 / totals[0].mean() - 1
+    )
+    quiet = company.impact("x", variant="quiet", metric="sales", epsilon=0.5)
+    assert (quiet.verdict, quiet.follows_mean, quiet.gate) == ("increase", True, "fail")
+    assert set(company.view("impacts", experiment="no_orders")["verdict"]) == {"not_audited"}
+    with company.workspace() as workspace:
+        dives = dive(workspace, "x", segment="phone", metric="complaints")
+    assert dives[1].analysis.delta.value == pytest.approx(burden.delta)
