@@ -37,7 +37,7 @@ AsOfOption = Annotated[
 
 
 class _Plain(Console):
-    def render_str(self, text: str, **options: Any) -> Text:  # type: ignore[override]
+    def render_str(self, text: str, **options: Any) -> Text:
         return super().render_str(printable(text), **options)
 
 

@@ -19,14 +19,11 @@ def audits_of(
 ) -> list[Audit]:
     views = [list(rows) for rows in (impacts, checks, fairness)]
     names = dict.fromkeys(row.get("experiment") for rows in views for row in rows)
-    return [
-        _audit(
-            name,
-            *([r for r in rows if r.get("experiment") == name] for rows in views),
-            min_group_units,
-        )
-        for name in names
-    ]
+    audits = []
+    for name in names:
+        own = [[row for row in rows if row.get("experiment") == name] for rows in views]
+        audits.append(_audit(name, own[0], own[1], own[2], min_group_units))
+    return audits
 
 
 def records(table: pd.DataFrame) -> list[dict[str, Any]]:
