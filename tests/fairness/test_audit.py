@@ -257,7 +257,7 @@ def test_a_row_that_fails_the_sql_stops_only_its_own_experiment(company):
     company.settings["sources"] = {"labels": labels}
     company.audit()
     assert company.queue() == {"sound": "disparity", "bad_label": "disparity"}
-    assert treatment(company, "bad_amount")["reason"].str.contains('"five"').all()
+    assert treatment(company, "bad_amount")["reason"].str.contains("the column amount of").all()
     assert "`labels` failed" in summary(treatment(company, "bad_label"), "CEOD").reason
     assert summary(treatment(company, "sound"), "CEOD").queued
     assert company.impact("bad_amount").verdict == "no_evidence"

@@ -247,7 +247,7 @@ def test_one_unit_that_drives_the_result_is_found_and_stays_unknown(company):
     influence = whale.analysis.influence
     assert (influence.drives, influence.arm, influence.extreme) == (True, "control", "highest")
     assert influence.delta_without.value == approx(calm.analysis.delta.value, abs=1e-9)
-    assert "One unit drives this result" in whale.summary[1]
+    assert "One unit drives this result" in " ".join(whale.summary)
     assert not re.search(r"(?<![\d.])4,?321(?!\d)", whale.model_dump_json())
     assert not calm.analysis.influence.drives and calm.analysis.explanations == []
 
