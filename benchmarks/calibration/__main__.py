@@ -145,8 +145,9 @@ PARTS = [
     bad_data,
     bootstrap,
     ledger,
+    cluster_tests,
+    sellers_side,
 ]
-PARTS += [cluster_tests, sellers_side]
 known = {part.__name__: part for part in PARTS}
 if unknown := [name for name in sys.argv[1:] if name not in known]:
     sys.exit(f"There is no part '{unknown[0]}'. Choose from: {', '.join(known)}.")

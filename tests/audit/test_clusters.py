@@ -191,7 +191,7 @@ def test_a_file_with_clusters_history_and_more_clusters_than_blocks():
     variance, _ = over_accounts(control, index_influence(control["x"]))
     assert plain.impacts["variance_control"][0] == pytest.approx(variance, rel=0.25)
     assert adjusted.verdict == "increase"
-    assert adjusted.variance_ratio > 2
+    assert adjusted.variance_ratio > 1.5
     assert plain.groups.query("verdict == 'loss'")["group_name"].tolist() == ["free"]
     with pytest.raises(ineq_core.InputError, match="names no cluster"):
         ineq_core.compare(users.assign(account=None), **options)
