@@ -76,10 +76,9 @@ class Story:
         """The reader's choice, unless the lead is about that already."""
         if not (self.wanted and self.focus):
             return None
-        told = (
-            self.focus is self.audit.ranked[0]
-            and self._read(self.focus)[1].headline == self.lead[1].headline
-        )
+        alike = self._read(self.focus)[1].headline == self.lead[1].headline
+        # Results at other epsilons share a headline, but not the figures under it.
+        told = alike and (self.focus is self.audit.ranked[0] or not self.focus.within.audited)
         return None if told else self._read(self.focus)
 
     @cached_property

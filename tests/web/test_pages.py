@@ -200,7 +200,10 @@ def test_awkward_audits_have_pages(company):
             page = app.get(address(name)).raise_for_status().text
             assert "<i>visits" not in page
             assert not re.search(r"\b(None|nan|inf)\b", words(page)), name
-        assert "One user drives this result" in app.get(address("whale", metric="sessions")).text
+        whale = app.get(address("whale", metric="sessions")).text
+        for part in ("One unit holds 97%", "not audited, so do not rely", "drive it? Yes."):
+            assert part in whale
+        assert "Your choice" not in whale
         assert "This is not a pass" in app.get(address("no_users")).text
         chosen = app.get(address("segments", segment="app", variant="b", metric="sessions"))
         assert "'b' made sessions in the segment 'app' less unequal" in words(chosen.text)
