@@ -10,13 +10,15 @@ if TYPE_CHECKING:
     from ineq_core.api.result import Result
     from ineq_core.api.sums import compare_sums
     from ineq_core.errors import IneqError, InputError
-    from ineq_core.quality.expectations import ExpectSampleRatioToMatchWeights
+    from ineq_core.quality.expectations import (
+        ExpectSampleRatioToMatchWeights as ExpectSampleRatioToMatchWeights,
+    )
     from ineq_core.reading.formats import FileOptions
     from ineq_core.stats.sums import PowerSums
 
+# Without the expectation, for which `import *` would load Great Expectations.
 __all__ = [
     "Atkinson",
-    "ExpectSampleRatioToMatchWeights",
     "FileOptions",
     "IneqError",
     "InputError",
@@ -56,4 +58,4 @@ if not TYPE_CHECKING:  # a type checker would take every misspelt name for an at
 
 
 def __dir__() -> list[str]:
-    return [*__all__, "__version__"]
+    return [*_MODULES, "__version__"]

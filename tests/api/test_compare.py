@@ -67,7 +67,7 @@ def test_it_gives_the_rows_of_the_warehouse_audit(company, frame):
         lambda frame: frame.to_dict("list"),
         lambda frame: frame.astype({"arm": "category", "x": "Float64"}).set_index("id"),
         lambda frame: frame.astype(str),
-        lambda frame: frame.assign(id=[uuid.UUID(int=n) for n in frame["id"]]),
+        lambda frame: frame.assign(id=[uuid.UUID(int=n + 1) for n in frame["id"]]),
         lambda frame: frame.assign(arm=frame["arm"] == "treatment"),
         lambda frame: frame.assign(arm=(frame["arm"] == "treatment") * 1.0),
         lambda frame: pl.from_pandas(frame).cast({"arm": pl.Categorical, "id": pl.UInt64}),
@@ -83,7 +83,7 @@ def test_sample_ratio_without_weights_is_neither_passed_nor_failed(frame):
     result = compare(lopsided)
     assert check(result, "sample_ratio")["passed"] is None
     assert check(result, "sample_ratio")["p_value"] is None
-    assert list(result.checks["check_name"]) == ["sample_ratio", "invalid_values"]
+    assert list(result.checks["check_name"]) == ["sample_ratio", "invalid_values", "concentration"]
     assert result.verdict == "increase"
     assert "Not tested" in str(result) and "Not tested" in result.to_html()
 
@@ -147,7 +147,7 @@ def test_with_ids_the_rest_may_be_the_whole_site(frame):
     assert row["sitewide_delta"] == approx(expected["sitewide_delta"])
     assert row["sitewide_delta"] != approx(row["delta"])
     assert "site-wide impact was not audited" in " ".join(
-        str(compare(frame, rest={"x": [-1]})).split()
+        str(compare(frame, rest={"x": [-1e4]})).split()
     )
 
 
