@@ -114,7 +114,7 @@ def test_the_demos_suggestions_work_as_printed(tmp_path):
     shutil.rmtree((folder / ".ineq/postgres").resolve())
     text = words(page.text)
     assert re.search(r"−\d+\.\d% sessions for users whose network_strength is weak", text)
-    assert len(re.findall(r"\d{4}: \+0\.\d+, more unequal", text)) >= 6
+    assert len(re.findall(r"\d{4}: \+0\.\d+, more unequal", text)) == 8
 
 
 def test_a_range_of_days_shows_what_the_newest_day_does_not(shop):
