@@ -104,6 +104,7 @@ def campaign(scenario, experiment_no, random):
             "experiment_no": np.full(size, experiment_no),
             "stratum": stratum,
             "arm": treated.astype(int),
+            "block": np.zeros(size, int),
             "attribute_0": group.astype(float),
             "label": label.astype(int),
             "decision": decision.astype(int),

@@ -28,6 +28,8 @@ class Past(NamedTuple):
     """The newest of its days that any look has covered."""
     evidence: Mapping[str, float] = {}
     """The adjusted p-values of the last big look, by test."""
+    in_doubt: bool = False
+    """Whether that look was taken on data that may not have been whole."""
 
 
 @dataclass(frozen=True)

@@ -30,13 +30,15 @@ MEASURES = (
 def take_look(workspace: Workspace, run: Run) -> Results:
     """A big look that no run took is made up first, on the window that ends on its own date.
 
-    That reads the sources again, so a run of a whole day does it only where a flag is in reach.
+    That reads the sources again, so a run of a whole day does it only where a flag is in reach,
+    or where the look was in doubt and the data is whole again: else its verdicts would be carried.
     """
     experiments, thresholds = run.get("experiments"), workspace.project.thresholds
     past, missed = _past(workspace, experiments)
     results = judged(workspace, run, past)
     if run.whole_day:
-        missed = may_have_shown(results.evidence, {n: experiments[n] for n in missed}, thresholds)
+        near = may_have_shown(results.evidence, {n: experiments[n] for n in missed}, thresholds)
+        missed = [n for n in missed if n in near or (past[n].in_doubt and n not in results.doubts)]
     if not missed:
         return results
     _make_up(workspace, [experiments[number] for number in missed])

@@ -65,7 +65,8 @@ def read_past(
             for test, p_value in look["evidence"].items() if look["comparable"] else ():
                 evidence[test] = min(p_value, evidence.get(test, 1))
         seen = max(newest.get(number, last), last, *(look["last_day"] for look in finals))
-        past.append(Past(len(finals), (seen - experiment.start).days + 1, evidence))
+        in_doubt = any(look["in_doubt"] for look in taken)
+        past.append(Past(len(finals), (seen - experiment.start).days + 1, evidence, in_doubt))
     return past, missed
 
 

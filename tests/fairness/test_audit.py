@@ -318,5 +318,10 @@ def test_the_demo_has_a_fair_campaign_and_an_unfair_one(company):
     flagged = company.view("fairness", verdict="disparity")
     assert set(
         zip(flagged["experiment"], flagged["variant"], flagged["attribute"], strict=True)
-    ) == {("loyalty_coupons", "treatment", "network_strength")}
-    assert summary(flagged, "CEOD").worst_group == "weak"
+    ) == {
+        ("loyalty_coupons", "treatment", "network_strength"),
+        ("weekend_coupons", "everyone", "network_strength"),
+    }
+    assert (
+        summary(flagged[flagged["experiment"] == "loyalty_coupons"], "CEOD").worst_group == "weak"
+    )

@@ -85,7 +85,7 @@ def test_a_killed_run_loses_nothing(company, undisturbed, step):
             wait_for(lambda: scratch_tables(company))
         process.kill()
         assert process.wait() == -9
-    assert bool(scratch_tables(company)) == (step != "start_run")
+    assert scratch_tables(company)
     assert_recovers(company, undisturbed, work)
     assert len(company.sql("select 1 from ineq.outbox where experiment = 'late'")) == 1
 

@@ -132,7 +132,7 @@ def stratified(anywhere):
         anywhere.add("activity", unit_id=ids[::7], day=day(-14), sessions=50.0)
         parts.append(part)
     anywhere.settings |= {"attributes": ["tie", "age"], "epsilon": 0.3}
-    anywhere.settings["metrics"]["sessions"]["cap"] = 40
+    anywhere.settings["metrics"]["sessions"] |= {"cap": 40, "adjust": False}
     anywhere.audit()
     units = pd.concat(parts, ignore_index=True)
     return units.assign(x=units["total"].clip(upper=40), before=units["before"].round(9))
@@ -144,8 +144,7 @@ def test_every_number_matches_the_units(anywhere, stratified):
     impact = anywhere.impact("feed", variant="treatment")
 
     assert found.problem is None
-    assert found.notes[1:] == ["Totals are capped at 40, as in the audit."]
-    assert "is adjusted for each unit's history" in found.notes[0]
+    assert found.notes == ["Totals are capped at 40, as in the audit."]
     assert pair(result.units) == [len(arm) for arm in arms]
     assert pair(result.mean) == approx([mean(arm) for arm in arms])
     assert pair(result.atkinson) == approx([atkinson(arm, 0.3) for arm in arms])

@@ -109,7 +109,9 @@ def test_random_projects(anywhere, seed):
     for each in dives:
         plain = unadjusted[each.experiment, each.segment, each.variant, each.metric, each.epsilon]
         assert each.analysis.delta.value == approx(plain["delta"], rel=1e-9)
-        assert not any("have changed" in note for note in each.notes)
+        notes = " ".join(each.notes)
+        assert "have changed" not in notes
+        assert ("adjusted for each" in notes) == METRICS[each.metric].get("adjust", True)
 
 
 def test_positive_totals_at_epsilon_1_and_above(anywhere):
