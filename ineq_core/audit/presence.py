@@ -22,7 +22,10 @@ def compare(totals: Totals, project: Project, metric: str) -> pd.DataFrame:
     strata = compared_strata(totals.designs, totals.units).query("usable")
     weight = strata["units"] / strata.groupby(COMPARISON)["units"].transform("sum")
     sides = {"control": strata[ARM].assign(arm=0), "treatment": strata[ARM]}
-    arms = {side: keys.join(sums, on=ARM).fillna(0) for side, keys in sides.items()}
+    arms = {
+        side: keys.join(sums.drop(columns="metric"), on=ARM).fillna(0)
+        for side, keys in sides.items()
+    }
 
     def total(values: pd.Series) -> pd.Series:
         return values.groupby([strata[key] for key in COMPARISON]).sum()

@@ -2,6 +2,7 @@
 
 import logging
 from collections import defaultdict
+from itertools import product
 
 import numpy as np
 import pytest
@@ -77,7 +78,14 @@ def expected_impact(run, facts, listed, row, adjust=True):
     )
 
 
-@pytest.mark.parametrize("seed", [1, 2, 3])
+@pytest.mark.parametrize(
+    ("anywhere", "seed"),
+    [
+        *product(["postgres", "duckdb"], [1, 2, 3]),
+        pytest.param("spark", 1, marks=pytest.mark.spark),
+    ],
+    indirect=["anywhere"],
+)
 def test_random_projects(anywhere, seed):
     facts, listed, runs = random_project(anywhere, seed)
     anywhere.settings |= {"metrics": METRICS, "history_days": HISTORY_DAYS}
