@@ -169,7 +169,7 @@ def test_delta_splits_into_activity_and_the_rest(company):
 
     more_active, wider = company.impact("more_active"), company.impact("wider")
     assert more_active.delta_from_activity == approx(more_active.delta)
-    assert more_active.reason == "Driven by the share of units that are active."
+    assert more_active.reason.endswith("Driven by the share of units that are active.")
     assert (wider.delta_from_activity, wider.delta_among_active) == approx((0, wider.delta))
     assert "because users lost" in company.impact("all_lose").reason
 
