@@ -22,7 +22,7 @@ select
     {% endif %}
     max({{ each.name }}_x) as {{ each.name }}_largest,
     count(case when {{ each.name }}_x = 1 then 1 end) as {{ each.name }}_ones,
-    count(case when {{ each.name }}_x <> floor({{ each.name }}_x) then 1 end) as {{ each.name }}_fractional,
+    count(case when {{ each.name }}_x > floor(least({{ each.name }}_x, 1e15)) then 1 end) as {{ each.name }}_fractional,
     sum({{ each.name }}_y / {{ each.name }}_x) as {{ each.name }}_yoverx
     {%- if calendar %},
 {{ power_sums(each.name, "c") }},
