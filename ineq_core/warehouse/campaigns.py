@@ -12,6 +12,7 @@ from ineq_core.warehouse.sources import Sources
 
 DAYS_SEARCHED = 14
 MAX_NAMES = 100
+RARE = "(names that few units have)"
 
 
 def with_audiences(
@@ -42,14 +43,16 @@ def undeclared_offers(
                 offers=sources.offers,
                 declared=engine.load("names", pa.table({"name": pa.array(declared, pa.string())})),
                 window=Window(as_of - timedelta(DAYS_SEARCHED - 1), as_of),
+                fewest=engine.project.thresholds.min_group_units,
                 limit=MAX_NAMES,
             )
-            return {name or MISSING: offers for name, offers in found.rows}
+            return {RARE if name is None else name or MISSING: offers for name, offers in found.rows}
     return {}
 
 
 def describe_undeclared(offers: dict[str, int]) -> str:
-    names = listing(f"'{name}' ({counted(count, 'offer')})" for name, count in offers.items())
+    quoted = {name: name.strip("()") if name == RARE else f"'{name}'" for name in offers}
+    names = listing(f"{quoted[name]} ({counted(n, 'offer')})" for name, n in offers.items())
     return (
         f"Not audited, as `experiments` lacks their name: the last {DAYS_SEARCHED} days' offers of "
         f"{names}. Declare each as a campaign, with one variant, or leave it out of `offers`."

@@ -2,14 +2,16 @@
 
 import logging
 import traceback
+from typing import get_args
 
 import pytest
 
 from ineq_core.errors import IneqError
-from ineq_core.stories import write_up
+from ineq_core.stories import View, write_up
 from tests.alerts.conftest import smtp, webhook  # noqa: F401
 from tests.company import START, counts, day
 from tests.stories import FALLBACK
+from tests.web.shop import PAGES, address, client_of
 
 MARKER = "marker4111@example.org"
 COLUMNS = {
@@ -55,6 +57,19 @@ def published(company):
         return "".join(rows) + write_up(workspace)
 
 
+def served(company):
+    """The app's lists, and each experiment's page and downloads."""
+    views = (f"/experiment/{view}.csv" for view in get_args(View))
+    paths = ["/experiment", "/experiment/report.html", *views]
+    names = set(company.view("checks")["experiment"])
+    pages = [page for page in PAGES if not page.startswith("/experiment?")]
+    pages += [address(name, path) for name in names for path in paths]
+    with client_of(company) as client:
+        answers = [client.get(page) for page in pages]
+    assert {answer.status_code for answer in answers} == {200}
+    return "".join(answer.text for answer in answers)
+
+
 def told(smtp, webhook, caplog):  # noqa: F811
     mails = (mail["Subject"] + mail.get_body().get_content() for mail in smtp.mails)
     return "".join(mails) + str(webhook.posts) + caplog.text
@@ -78,6 +93,8 @@ def test_a_bad_value_in_any_column_is_told_by_kind_and_place(anywhere, smtp, web
         anywhere.settings["sources"] = {} if facts else {table: select}
         anywhere.settings["metrics"]["sessions"]["source"] = select if facts else "activity"
         said = audit(anywhere) + published(anywhere)
+        if anywhere.engine == "postgres" and bad == "unit_id":
+            said += served(anywhere)
 
         assert MARKER not in said, (table, bad)
         place = f"the column {bad} of {'its SELECT' if facts else f'`{table}`'}"
@@ -114,7 +131,8 @@ def test_stray_values_and_tiny_groups_have_no_name(company, smtp, webhook, caplo
         )
     ]
     assert [done.returncode for done in outputs] == [0] * 4, outputs
-    said = published(company) + told(smtp, webhook, caplog)
+    said = published(company) + told(smtp, webhook, caplog) + served(company)
+    assert "names that few units have (1 offer)" in said
     assert MARKER not in said + "".join(done.stdout + done.stderr for done in outputs)
 
 
