@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator
+from datetime import timedelta
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -233,11 +234,13 @@ def _log(design: Design, units: np.ndarray, thresholds: Thresholds) -> Measured:
 
 def _entry(design: Design, from_exposure: bool) -> Measured:
     experiment, too_early, found = design.experiment, design.too_early_rows, []
+    if experiment.previous_end == experiment.assigned_from - timedelta(1):
+        too_early = 0  # they are the earlier runs' rows, and those runs' checks answer for them
     if too_early:
         before = f"from before {experiment.assigned_from}"
         found.append(f"Left out: {counted(too_early, 'assignment row')} {before}.")
-        if experiment.first_start:
-            found.append("An earlier run had the same name.")
+        if experiment.previous_end:
+            found.append(f"Those up to {experiment.previous_end} belong to an earlier run.")
         elif too_early > sum(slot.label.logged for slot in design.slots):
             found.append(
                 "That is most of its log. If they are this run's, set assigned_from in "

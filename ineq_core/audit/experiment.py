@@ -47,6 +47,8 @@ class Experiment(BaseModel, frozen=True):
     """The first day whose assignments count."""
     first_start: date | None = None
     """For a restart, when the first run of its name began."""
+    previous_end: date | None = None
+    """For a restart, the last day of the run before it."""
     owner: str | None = None
     description: str | None = None
     traffic: float = 1.0

@@ -118,6 +118,7 @@ class Catalogue:
                 "weights_confirmed": all(map(_confirmed, rows)),
                 "assigned_from": _assigned_from(row, draft, earlier),
                 "first_start": max(earlier[0].first, EARLIEST) if earlier else None,
+                "previous_end": max((run.last for run in earlier), default=None),
             }
             return draft.model_copy(update=found)
         except _Unusable as problem:

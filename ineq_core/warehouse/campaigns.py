@@ -46,7 +46,9 @@ def undeclared_offers(
                 fewest=engine.project.thresholds.min_group_units,
                 limit=MAX_NAMES,
             )
-            return {RARE if name is None else name or MISSING: offers for name, offers in found.rows}
+            return {
+                RARE if name is None else name or MISSING: offers for name, offers in found.rows
+            }
     return {}
 
 

@@ -119,6 +119,7 @@ def test_each_run_of_a_restart_has_its_own_dates_and_rows(company):
         restart = company.impact("e", as_of=as_of)
         assert (restart.n_control, restart.mean_control) == (150, approx(second[:300:2].mean()))
         assert company.check("e", "crossovers", as_of=as_of).observed == 0
+        assert company.check("e", "early_assignments", as_of=as_of).passed
     assert company.queue() == {}
 
 
