@@ -333,6 +333,7 @@ class Facts(Flat, OfUnits):
     last_day: date
     final: bool
     units: int
+    clustered: bool = False
 
 
 @dataclass(frozen=True)

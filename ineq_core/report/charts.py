@@ -1,6 +1,6 @@
 """Charts of impacts: across experiments, and by day."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from datetime import date
 
 from ineq_core.audit.model import KINDS, Headline, Impact, Scope
@@ -24,7 +24,7 @@ def overview(headlines: Sequence[Headline]) -> Plot | None:
         "Each experiment's change in the average against its change in inequality",
         x,
         y,
-        marks=thin_labels(points, x, y),
+        marks=thin_labels(points, x, y, first=lambda point: abs(point.x) < NEUTRAL_LIFT),
         zone=(-NEUTRAL_LIFT, NEUTRAL_LIFT, f"Average moved less than {NEUTRAL_LIFT:.0%}"),
         legend=legend(points),
         height=_HEIGHT,
@@ -82,8 +82,10 @@ def _shortened(label: str) -> str:
     return label if len(label) <= MAX_LABEL else f"{label[: MAX_LABEL - 1]}…"
 
 
-def thin_labels(points: list[Point], x: Axis, y: Axis) -> list[Point]:
-    """Labels the largest changes, each from the width at which it covers no mark and no label."""
+def thin_labels(
+    points: list[Point], x: Axis, y: Axis, first: Callable[[Point], bool] = bool
+) -> list[Point]:
+    """Labels the `first` and then the largest, each from the width at which it covers nothing."""
 
     def span(point: Point, width: int, labelled: bool) -> tuple[float, float]:
         middle, reach = x.at(point.x) * width / 100, 10 + LETTER * len(point.label)
@@ -104,7 +106,9 @@ def thin_labels(points: list[Point], x: Axis, y: Axis) -> list[Point]:
 
     shown: dict[Point, int] = {}
     points = [point._replace(label=_shortened(point.label)) for point in points]
-    wanted = sorted((point for point in points if point.label), key=lambda point: -abs(point.y))
+    wanted = sorted(
+        (point for point in points if point.label), key=lambda p: (not first(p), -abs(p.y))
+    )
     for place, width in enumerate(WIDTHS):
         for point in wanted[: 2 * MAX_LABELS]:
             room = point not in shown and len(shown) < MAX_LABELS

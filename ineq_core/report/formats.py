@@ -15,6 +15,7 @@ WORDS = {
     "group_loss": "A group lost",
     "disparity": "Uneven offers",
     "data_quality": "Data problem",
+    "follows_mean": "Follows the mean",
     "in_doubt": "In doubt",
     "no_evidence": "No evidence",
     "not_audited": "Not audited",

@@ -14,7 +14,7 @@ from ineq_core.audit.trend import Grain, SiteIndex
 from ineq_core.config import Series
 from ineq_core.errors import counted
 from ineq_core.report.charts import legend, thin_labels
-from ineq_core.report.formats import change, day
+from ineq_core.report.formats import change, day, number
 from ineq_core.report.plot import Axis, Line, Plot, Point, extent
 
 METHOD = (
@@ -69,6 +69,8 @@ class Course:
     @property
     def trend_sentence(self) -> str:
         subject = f"Inequality in {self.series.metric}"
+        if not self.indices:
+            return f"{subject} has no site-wide trend for these days."
         if not self.sound:
             return f"{subject} has no reliable figure for these days."
         first, last = (
@@ -78,6 +80,14 @@ class Course:
             return f"{subject} was {last}. No other period of that length has a reliable figure."
         moved = {"increase": "rose", "decrease": "fell"}.get(self.direction)
         return f"{subject} {moved or 'did not clearly change,'} from {first} to {last}."
+
+    @property
+    def mean_sentence(self) -> str:
+        """A fall of the index is no good news by itself."""
+        if not self.change:
+            return ""
+        first, last = (number(each.mean) for each in (self.comparable[0], self.sound[-1]))
+        return f"The average went from {first} to {last}."
 
     @property
     def ledger_sentence(self) -> str:
@@ -198,7 +208,8 @@ class Site:
         which = f"At epsilon {course.series.epsilon:g}: " * (
             self.title(course) != course.series.metric
         )
-        return f"{which}{course.trend_sentence} {course.ledger_sentence}".strip()
+        parts = course.trend_sentence, course.ledger_sentence, course.mean_sentence
+        return which + " ".join(filter(None, parts))
 
 
 def _fields(value: SiteIndex | Entry, names: Sequence[str]) -> Row:

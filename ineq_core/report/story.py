@@ -28,6 +28,7 @@ from ineq_core.report.wording import (
     as_stories,
     assumption,
     counting,
+    label,
     nothing_audited,
     read_check,
     read_disparity,
@@ -127,14 +128,20 @@ class Story:
 
     @property
     def movers(self) -> list[tuple[str, str, Group]]:
-        """The groups with the largest clear loss and gain: each side, breakdown and group."""
-        breakdowns = self.analysis.breakdowns if self.analysis else []
-        lower = bool(self.analysis and self.analysis.lower_is_better)
+        """The groups with the largest clear loss and gain: each side, breakdown and group.
+
+        Where all moved alike, some group moves most by chance. So it must also stand apart.
+        """
+        if not (analysis := self.analysis):
+            return []
+        lower, whole = analysis.lower_is_better, analysis.lift
         clear = [
-            (abs(lift.value), direction(lift.low, lift.high, lower), breakdown.title, group)
-            for breakdown in breakdowns
+            (abs(lift.value), side, breakdown.title, group)
+            for breakdown in analysis.breakdowns
             for group in breakdown.groups
-            if (lift := group.lift) and len(breakdown.groups) > 1
+            if (lift := group.lift)
+            and (side := direction(lift.low, lift.high, lower))
+            == direction(lift.low - whole.high, lift.high - whole.low, lower)
         ]
         clear.sort(key=lambda each: each[0])
         largest = {side: (side, title, group) for _, side, title, group in clear}
@@ -153,8 +160,8 @@ class Story:
 
     @property
     def losing_tenths(self) -> list[Decile]:
-        """The largest loss first."""
-        if not (analysis := self.analysis):
+        """The largest loss first. A fall for all alike empties the lowest, and tells nothing."""
+        if not (analysis := self.analysis) or (self.focus and self.focus.follows_mean):
             return []
         lost = [
             (abs(lift.value), each)
@@ -163,6 +170,18 @@ class Story:
             and direction(lift.low, lift.high, analysis.lower_is_better) == "loss"
         ]
         return [each for _, each in sorted(lost, key=lambda pair: -pair[0])]
+
+    @property
+    def overall_loss(self) -> Impact | None:
+        """A result in which a treatment that fails the gate clearly made the average worse."""
+        failed = {gate.variant for gate in self.audit.gates if gate.gate == "fail"}
+        worse = (
+            each
+            for each in self.audit.ranked
+            if each.variant in failed and each.segment == ALL and each.within.audited
+            if direction(each.lift.low or 0, each.lift.high or 0, each.lower_is_better) == "loss"
+        )
+        return next(worse, None)
 
     @property
     def losers(self) -> list[tuple[str, GroupLift]]:
@@ -247,8 +266,7 @@ class Story:
 
 
 def _kind(impact: Impact) -> str:
-    kind = impact.lead.verdict
-    return "in_doubt" if impact.doubt and kind == "no_evidence" else kind
+    return label(impact, impact.lead)
 
 
 def address_of(impact: Impact) -> Row:

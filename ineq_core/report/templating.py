@@ -6,7 +6,7 @@ from ineq_core.audit.experiment import ALL
 from ineq_core.report import charts, dive_charts, losses, offers
 from ineq_core.report.formats import FILTERS
 from ineq_core.report.plot import WIDTHS
-from ineq_core.report.wording import INDEX_EXPLAINED, worth_verb
+from ineq_core.report.wording import INDEX_EXPLAINED, label, worth_verb
 
 
 def environment(*packages: str) -> Environment:
@@ -25,6 +25,7 @@ def environment(*packages: str) -> Environment:
         "INDEX_EXPLAINED": INDEX_EXPLAINED,
         "charts": charts,
         "dive_charts": dive_charts,
+        "label": label,
         "losses": losses,
         "offers": offers,
         "worth_verb": worth_verb,

@@ -75,6 +75,11 @@ def read_impact(impact: Impact, scope: Scope | None = None, review: bool = True)
     return _doubted(reading, impact.doubt)
 
 
+def label(impact: Impact, effect: Effect) -> str:
+    """Its verdict, but no evidence from data in doubt must not read as a pass."""
+    return "in_doubt" if impact.doubt and effect.verdict == "no_evidence" else effect.verdict
+
+
 def _doubted(reading: Reading, doubt: str) -> Reading:
     return Reading(
         "unknown" if reading.tone == "good" else reading.tone,

@@ -39,7 +39,8 @@ def read_audits(
         connection,
         """
         select experiment, a.as_of, coalesce(assigned_owner, a.owner) as owner, a.description,
-            start_date, last_day, final, units, unit_type, verdict, doubt
+            start_date, last_day, final, units, unit_type, verdict, doubt,
+            design -> 'clusters' -> 0 is not null as clustered
         from audits a left join reviews using (experiment)
         where a.as_of = :as_of and (:name is null or experiment = :name) order by experiment
         """,

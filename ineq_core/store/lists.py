@@ -203,8 +203,12 @@ def newest_month(connection: sa.Connection) -> date | None:
 
 
 def month_totals(connection: sa.Connection, month: date) -> dict[str, int]:
-    """How many experiments ended the month with each verdict."""
-    sql = "select kind, count(*) as total from headlines where month = :month group by kind"
+    """How many experiments ended the month with each verdict, or with an unranked flag."""
+    sql = (
+        "select case when kind in ('increase', 'decrease') and direction is null"
+        " then 'follows_mean' else kind end as kind, count(*) as total"
+        " from headlines where month = :month group by 1"
+    )
     return {row.kind: row.total for row in execute(connection, sql, month=month)}
 
 

@@ -71,6 +71,7 @@ def test_a_run_of_campaigns_alone_shows_in_every_face(company):
     assert company.cli("report", "--output", "report.html").returncode == 0
     page = (company.folder / "report.html").read_text()
     assert "treat users differently by country" in page
+    assert "A campaign has no control, so it has no gate" in page
     for command in ("gate", "dive"):
         refused = company.cli(command, "coupons")
         assert (refused.returncode, "is a campaign" in refused.stderr) == (2, True)

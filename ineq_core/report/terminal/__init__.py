@@ -13,7 +13,7 @@ from ineq_core.report.wording import Reading, one_line
 Cell = Text | str
 
 _TONES = {"bad": "bold red", "good": "bold green", "neutral": "bold", "unknown": "bold yellow"}
-_STYLES = {"decrease": "green", "not_audited": "yellow"} | dict.fromkeys(
+_STYLES = {"decrease": "green", "not_audited": "yellow", "in_doubt": "yellow"} | dict.fromkeys(
     ["increase", "loss", "disparity"], "red"
 )
 

@@ -12,7 +12,7 @@ from ineq_core.audit.experiment import ALL
 from ineq_core.audit.model import KINDS, Audit, Effect, Impact
 from ineq_core.errors import listing
 from ineq_core.report.terminal import Cell, figure, judged, table
-from ineq_core.report.wording import counting, one_line, read_group
+from ineq_core.report.wording import counting, label, one_line, read_group
 
 MAX_ROWS = 60
 MAX_NOTES = 12
@@ -73,8 +73,8 @@ def _table(rows: list[tuple[str, Impact]]) -> Table:
                 "" if name == previous else name,
                 metric + f" in {impact.segment}" * (impact.segment != ALL),
                 figure(impact.lift.value, "+.1%"),
-                _effect(impact.within),
-                _effect(impact.sitewide),
+                _effect(impact, impact.within),
+                _effect(impact, impact.sitewide),
             ]
             previous = name
 
@@ -84,8 +84,9 @@ def _table(rows: list[tuple[str, Impact]]) -> Table:
     return made
 
 
-def _effect(effect: Effect) -> Text:
-    return judged(effect.verdict, f"{figure(effect.value, '+.4f'):>7} {judged(effect.verdict)}")
+def _effect(impact: Impact, effect: Effect) -> Text:
+    verdict = label(impact, effect)
+    return judged(verdict, f"{figure(effect.value, '+.4f'):>7} {judged(verdict)}")
 
 
 def _notes(audits: Sequence[Audit]) -> list[str]:

@@ -35,6 +35,8 @@ def _summary(finding: Finding) -> str:
     kind, impact = finding.kind.replace("_", " "), finding.evidence
     if not finding.holds:
         return f"{kind} in {finding.subject}, no longer holds"
+    if isinstance(impact, GroupLift | Impact) and impact.doubt:
+        kind += ", in doubt"
     if isinstance(impact, GroupLift):
         size = figure(impact.lift, "+.1%")
         return f"{kind}: {impact.attribute} {impact.group_name}, {impact.metric} {size}"
