@@ -74,34 +74,29 @@ def compare(strata, epsilon, rest=(), traffic=1.0, calendar=None, enrolled=None)
     actual = [[own[0], own[1], whole[0]] for own, whole in zip(strata, calendar, strict=True)]
     weights = np.array([shares(strata), shares(strata), shares(calendar)]).T
 
-    def moments(samples):
-        means = sum(
+    def means_of(samples):
+        return sum(
             np.concatenate(
                 [w * pairs(values, epsilon).mean(axis=1) for w, values in zip(*each, strict=True)]
             )
             for each in zip(weights, samples, strict=True)
         )
-        slopes, variance = _slopes(delta, means).reshape(3, 2), 0
-        for weight, sample, sized in zip(weights, samples, actual, strict=True):
-            # What each unit adds to the estimate's error.
-            pulls = [
-                slope @ pairs(values, epsilon) for slope, values in zip(slopes, sample, strict=True)
-            ]
-            control, treatment, level = (
-                w * (pull - pull.mean()) / np.sqrt(len(pull) * len(size))
-                for w, pull, size in zip(weight, pulls, sized, strict=True)
-            )
-            level[: len(control)] += control
-            variance += level @ level + treatment @ treatment
-        return means, variance
 
-    means, own = moments(actual)
-    _, pooled = moments(
-        [
-            [np.r_[arms[0], arms[1]], np.r_[arms[0], arms[1]], np.r_[whole[0], whole[1]]]
-            for arms, whole in zip(strata, calendar, strict=True)
-        ]
-    )
+    means, own, pooled = means_of(actual), 0, 0
+    slopes = _slopes(delta, means).reshape(3, 2)
+    merged = [[control, np.r_[control, treatment], level] for control, treatment, level in actual]
+    # The slope by treatment's means, were they those of both arms together.
+    pooled_slope = _slopes(delta, means_of(merged))[2:4]
+    for weight, sample, (_, both, _) in zip(weights, actual, merged, strict=True):
+        # What each unit adds to the estimate's error.
+        pulls = [slope @ pairs(each, epsilon) for slope, each in zip(slopes, sample, strict=True)]
+        control, treatment, level = (
+            w * (pull - pull.mean()) / len(pull) for w, pull in zip(weight, pulls, strict=True)
+        )
+        level[: len(control)] += control
+        own += level @ level + treatment @ treatment
+        spread = np.var(weight[0] * pooled_slope @ pairs(both, epsilon))
+        pooled += spread * (1 / len(control) + 1 / len(treatment))
     return {
         "mean_control": means[0],
         "mean_treatment": means[2],

@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 from benchmarks.calibration import exposure, households
+from benchmarks.calibration.audit import audit, stratum, terms
 from benchmarks.calibration.bootstrap import variance_ratios
 from benchmarks.calibration.effects import EFFECTS, coverage, power
 from benchmarks.calibration.false_alarms import false_alarms
@@ -73,6 +74,20 @@ def test_intervals_cover_with_strata_and_traffic(effect):
 def test_sitewide_intervals_cover_with_late_entry():
     covered, _ = exposure.coverage("Light users -20%", 0.3, runs=400, units=10_000)
     assert 0.92 <= covered <= 0.985
+
+
+def test_a_large_effect_at_partial_traffic_does_not_widen_the_sitewide_interval():
+    """The same rollout, estimated from a whole segment and from a tenth of a larger one."""
+    random = np.random.default_rng(0)
+    control, rest = (terms(random.gamma(0.8, mean, 5000), 0.2).sum(axis=1) for mean in (20, 2))
+    treatment = control * terms(np.array(1.5), 0.2)
+    arms = np.stack([control, treatment], -1)[None, :, None, None]
+    errors = []
+    for traffic in (1, 0.1):
+        site = control + treatment + 2 * control * (1 / traffic - 1) + rest / traffic
+        found = audit(arms, site[None, :, None], [stratum(0.5)], 0.2, traffic=traffic)
+        errors.append(found.impacts["sitewide_std_error"].item())
+    assert errors[1] == pytest.approx(errors[0])
 
 
 def test_counting_from_exposure_is_nearer_the_truth():

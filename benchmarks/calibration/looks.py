@@ -19,6 +19,7 @@ SITES = {
     "the whole site": 0 * _CONTROL,
     "a tenth of it": 9 * _CONTROL,
     "its active half": shares(RATES / 10),
+    "its active tenth": 9 * shares(RATES / 10),
 }
 _EFFECT, _SITE = next(iter(EFFECTS)), next(iter(SITES))
 
@@ -58,7 +59,10 @@ def budget():
     row("power at the final look", "experiment", "ineq", "released")
     for effect in EFFECTS:
         for site in SITES:
-            ours, released = power(30_000, effect=effect, site=site)
+            ours, released = power(30_000, effect=effect, site=site, experiments=4000)
             row(effect, site, f"{ours:.1%}", f"{released:.1%}")
-            # The other change shows only site-wide, where the released method had more power.
-            yield ours >= released or effect != _EFFECT
+            yield ours >= released
+    # Two tests that are so far apart need more than the final look has, to match the released one.
+    effect, site = list(EFFECTS)[-1], list(SITES)[-1]
+    found = power(3000, effect=effect, site=site, experiments=4000)
+    row(effect, f"{site}, 3,000 units", *(f"{each:.1%}" for each in found))

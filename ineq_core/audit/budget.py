@@ -47,6 +47,8 @@ class Tests:
     """Among the tests of one subject."""
     metric: pd.Series | None = None
     """Whose role the subject takes."""
+    paired: pd.Series | None = None
+    """The p-value that counts within its subject, if it was adjusted for a twin."""
 
     def table(self) -> pd.DataFrame:
         subject = self._joined([self.kind, *self.subject])
@@ -55,6 +57,7 @@ class Tests:
                 "experiment_no": self.experiment_no.astype(int),
                 "kind": self.kind,
                 "p_value": self.p_value.astype(float),
+                "paired": (self.p_value if self.paired is None else self.paired).astype(float),
                 "subject": subject,
                 "test": self._joined([subject, *self.way]),
                 "weight": self.weight,
@@ -160,7 +163,7 @@ class Budget:
     def _shared(self, table: pd.DataFrame, at_look: pd.Series) -> pd.DataFrame:
         rows = table.dropna(subset="p_value").reset_index(drop=True)
         family = rows.groupby(["experiment_no", "subject"], sort=False).ngroup()
-        among = budget.simes(rows["p_value"], rows["weight"], family)
+        among = budget.simes(rows["paired"], rows["weight"], family)
         subjects = rows.groupby(family)[["experiment_no", "kind", "metric"]].first()
         weights, owner = self._weights(subjects), subjects["experiment_no"]
         steps = budget.holm(among.groupby(family).min(), weights, owner)

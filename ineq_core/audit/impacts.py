@@ -203,8 +203,8 @@ def _figures(rows: pd.DataFrame, usable: pd.DataFrame, totals: Totals) -> Figure
         means = _means(strata)
         index = _index(strata, epsilon, means) | _net(strata, epsilon)
         index |= _level(strata, epsilon, paired)
-        rollout = contrast.rollout(strata, epsilon, _site(some, calendar, cross))
-        sitewide = _sitewide(rollout, epsilon)
+        rollout, correlation = contrast.rollout(strata, epsilon, _site(some, calendar, cross))
+        sitewide = _sitewide(rollout, epsilon) | {"scope_correlation": correlation}
     tables = (pd.DataFrame(each, estimable) for each in (sizes, means, index, sitewide))
     return Figures(*(table.reindex(rows.index) for table in tables))
 
@@ -305,7 +305,8 @@ def _site(rows: pd.DataFrame, calendar: contrast.Strata, cross: CrossSums) -> co
 def _sitewide(index: contrast.Estimate, epsilon: Floats) -> dict[str, Floats]:
     return {
         "sitewide_atkinson_control": index.control,
-        "sitewide_atkinson_treatment": index.treatment,
+        # With no error, the site of the pooled variance was impossible, so this is no figure.
+        "sitewide_atkinson_treatment": np.where(np.isnan(index.std_error), np.nan, index.treatment),
         **_inference(index, epsilon, "sitewide_"),
     }
 

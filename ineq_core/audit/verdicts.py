@@ -17,6 +17,7 @@ from ineq_core.audit.model import FLAGS, PREFIXES
 from ineq_core.audit.strata import Design
 from ineq_core.config import Thresholds
 from ineq_core.errors import plural_of
+from ineq_core.stats.budget import pair
 
 CHECK_COLUMNS = ["segment", "check_name", "passed", "p_value", "detail", "severity", "observed"]
 IMPACT_COLUMNS = """
@@ -80,7 +81,7 @@ def judge(
     blocked = {
         scope: spending.obstacles(experiment_no, impacts[f"{scope}obstacle"]) for scope in smallest
     }
-    tests = [_tests(impacts, scope, blocked[scope]) for scope in smallest]
+    tests = _tests(impacts, blocked)
     groups = no_groups() if groups is None else groups
     tests += [loss_tests(groups, spending)] if len(groups) else []
     if fairness is None or fairness.empty:
@@ -126,20 +127,30 @@ def judge(
     )
 
 
-def _tests(impacts: pd.DataFrame, scope: str, blocked: pd.Series) -> Tests:
-    """Within a metric, the experiment's own scope weighs twice the site's; and the whole as much
-    as its segments together."""
-    whole = impacts["segment"].eq(ALL)
+def _tests(impacts: pd.DataFrame, blocked: dict[str, pd.Series]) -> list[Tests]:
+    """One for each scope. A row's two are adjusted for each other, so the clearer one stands for
+    both and has the row's weight. The whole weighs as much as its segments together."""
+    p_values = [impacts[f"{scope}p_value"].where(why.isna()) for scope, why in blocked.items()]
+    within, sitewide = (each.to_numpy(float) for each in p_values)
+    paired = pair(within, sitewide, impacts["scope_correlation"].to_numpy(float))
+    site_leads = np.isnan(within) | (paired[1] < paired[0])
     segments = impacts.groupby("experiment_no")["segment"].transform("nunique") - 1
-    return Tests(
-        "inequality",
-        impacts["experiment_no"],
-        impacts[f"{scope}p_value"].where(blocked.isna()),
-        subject=[impacts["variant"], impacts["metric"]],
-        way=[scope, impacts["segment"], impacts["epsilon"], impacts[f"{scope}delta"] > 0],
-        weight=(1 if scope else 2) / segments.mask(whole, 1),
-        metric=impacts["metric"],
-    )
+    weight = 1 / segments.mask(impacts["segment"].eq(ALL), 1)
+    return [
+        Tests(
+            "inequality",
+            impacts["experiment_no"],
+            p_value,
+            subject=[impacts["variant"], impacts["metric"]],
+            way=[scope, impacts["segment"], impacts["epsilon"], impacts[f"{scope}delta"] > 0],
+            weight=weight * leads,
+            metric=impacts["metric"],
+            paired=pd.Series(adjusted, impacts.index),
+        )
+        for scope, p_value, adjusted, leads in zip(
+            blocked, p_values, paired, (~site_leads, site_leads), strict=True
+        )
+    ]
 
 
 def judge_fairness(

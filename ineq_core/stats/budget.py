@@ -2,6 +2,9 @@
 
 import numpy as np
 import pandas as pd
+from scipy.special import ndtri, owens_t
+
+from ineq_core.stats.sums import Floats
 
 CHECKS_SHARE = 0.1
 """Of alpha, for the checks that queue an experiment. The shares below are of the rest."""
@@ -11,6 +14,7 @@ _BIG_LOOKS = {7: 0.03, 14: 0.095, 21: 0.02, 28: 0.025, 35: 0.005, 42: 0.005} | {
     month * _MONTH: 0.008 for month in range(2, 7)
 }
 _LATER_MONTHS, _SMALL_LOOKS = 0.015, 0.015
+_FIRST_SHARE = 2 / 3
 
 
 def is_big(days: int) -> bool:
@@ -54,6 +58,35 @@ def look_share(days: int, final: bool, min_days: int, finals: int = 0, seen: int
 def check_factor(days: int, final: bool) -> float:
     """A check's level at this look, over that at the final one. The other looks sum to 3."""
     return 1.0 if final else 3 * 14 / ((days + 13) * (days + 14))
+
+
+def pair(first: Floats, second: Floats, correlation: Floats) -> tuple[Floats, Floats]:
+    """Adjusts the p-values of two normal tests for each other. A missing one is no test.
+
+    The first is tested at two thirds of the level, and the second at all that this leaves: a third
+    if they are unrelated, and the whole if they are one. Once either passes, the other has it all.
+    """
+    level = np.minimum(second / (1 - _FIRST_SHARE), 1)
+    # Towards the least level that the second passes, from above: stopping early errs safely.
+    for _ in range(12):
+        level = np.fmin(level, _either(_FIRST_SHARE * level, second, np.nan_to_num(correlation)))
+    joint = np.minimum(first / _FIRST_SHARE, level)
+    joint = np.nan_to_num(joint)  # a test by itself pays nothing
+    return np.maximum(first, joint), np.maximum(second, joint)
+
+
+def _either(first: Floats, second: Floats, correlation: Floats) -> Floats:
+    """The chance that either of two two-sided tests rejects by chance at these levels: the mass
+    outside a rectangle, which Owen's T gives side by side, and exactly far into the tails."""
+    rho = np.minimum(np.abs(correlation), 1 - 1e-15)
+    h, k = np.abs(ndtri(first / 2)), np.abs(ndtri(second / 2))
+    with np.errstate(all="ignore"):
+        halves = [
+            owens_t(a, (b / a + sign * rho) / np.sqrt(1 - rho**2))
+            for a, b in ((h, k), (k, h))
+            for sign in (-1, 1)
+        ]
+    return 2 * np.sum(halves, axis=0)
 
 
 def simes(p_values: pd.Series, weights: pd.Series, family: pd.Series) -> pd.Series:

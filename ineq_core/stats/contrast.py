@@ -4,6 +4,7 @@ Everything works on many comparisons at once. Arrays in `Strata` have one entry 
 of each comparison; all others have one entry for each comparison.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -43,6 +44,11 @@ class Strata:
     def variance(self, arm: PowerSums, slope: Floats, n: Floats) -> Floats:
         """The sampling variance of slope · means(arm), had each stratum n such units."""
         return self.total(self.share**2 / n * arm.variance_of(*slope[:, self.comparison]))
+
+    def pooled_variance(self, slope: Floats) -> Floats:
+        """That of slope · the arms' difference in means, were both drawn from all their units."""
+        n = 1 / (1 / self.control.n + 1 / self.treatment.n)
+        return self.variance(self.control + self.treatment, slope, n)
 
 
 class Population(NamedTuple):
@@ -88,85 +94,91 @@ _Indices = tuple[Floats, Floats, Floats, Floats]
 
 def inequality(strata: Strata, epsilon: Floats) -> Estimate:
     """The change in the index among the experiment's own units."""
-
-    def indices(control: PowerSums, treatment: PowerSums) -> _Indices:
-        before, after = strata.means(control), strata.means(treatment)
-        return (
-            atkinson.index(before[0], before[1], epsilon),
-            atkinson.index(after[0], after[1], epsilon),
-            strata.variance(control, _gradient(before, epsilon), strata.control.n),
-            strata.variance(treatment, _gradient(after, epsilon), strata.treatment.n),
-        )
-
-    both = strata.control + strata.treatment
-    with np.errstate(all="ignore"):
-        return _estimate(indices(strata.control, strata.treatment), indices(both, both))
+    return _change(
+        strata,
+        lambda means: atkinson.index(means[0], means[1], epsilon),
+        lambda means: _gradient(means, epsilon),
+    )
 
 
 def log_net_lift(strata: Strata, epsilon: Floats) -> Estimate:
     """The change in the logarithm of the equally distributed equivalent."""
 
-    def logarithm(arm: PowerSums, n: Floats) -> tuple[Floats, Floats]:
-        y = strata.means(arm)[1]
-        slope = np.stack([np.zeros_like(y), np.where(epsilon == 1, 1, 1 / ((1 - epsilon) * y))])
-        return np.log(atkinson.equivalent(y, epsilon)), strata.variance(arm, slope, n)
+    def slope(means: Floats) -> Floats:
+        y = means[1]
+        return np.stack([np.zeros_like(y), np.where(epsilon == 1, 1, 1 / ((1 - epsilon) * y))])
 
-    def logarithms(control: PowerSums, treatment: PowerSums) -> _Indices:
-        before = logarithm(control, strata.control.n)
-        after = logarithm(treatment, strata.treatment.n)
-        return before[0], after[0], before[1], after[1]
+    return _change(strata, lambda means: np.log(atkinson.equivalent(means[1], epsilon)), slope)
 
-    both = strata.control + strata.treatment
+
+def _change(
+    strata: Strata, value: Callable[[Floats], Floats], slope: Callable[[Floats], Floats]
+) -> Estimate:
+    """In a function of an arm's means."""
+    control, treatment = strata.control, strata.treatment
     with np.errstate(all="ignore"):
-        return _estimate(logarithms(strata.control, strata.treatment), logarithms(both, both))
+        before, after, pooled = map(strata.means, (control, treatment, control + treatment))
+        indices = (
+            value(before),
+            value(after),
+            strata.variance(control, slope(before), control.n),
+            strata.variance(treatment, slope(after), treatment.n),
+        )
+        return _estimate(indices, strata.pooled_variance(slope(pooled)))
 
 
-def rollout(strata: Strata, epsilon: Floats, population: Population) -> Estimate:
-    """The change in the site's index, with the effect carried over to its period as a ratio."""
+def rollout(strata: Strata, epsilon: Floats, population: Population) -> tuple[Estimate, Floats]:
+    """The change in the site's index, with the effect carried over to its period as a ratio; and
+    its correlation with the change among the experiment's own units, where there is no effect."""
     calendar, at = population.calendar, strata.comparison
     size = population.analysed + population.rest_n
     analysed = population.analysed / size
     targeted = analysed / population.traffic
-
-    def indices(control: PowerSums, treatment: PowerSums, untreated: PowerSums) -> _Indices:
-        own, treated, level = (*map(strata.means, (control, treatment)), calendar.means(untreated))
+    both = strata.control + strata.treatment
+    with np.errstate(all="ignore"):
+        own, treated, pooled = map(strata.means, (strata.control, strata.treatment, both))
+        level = calendar.means(calendar.control)
         # A ratio shifts a logarithm by a constant, whatever its level.
         additive = np.stack([np.zeros_like(epsilon, bool), epsilon == 1]) | (own == 0)
         scale, ratio = (np.where(additive, 1.0, each / own) for each in (level, treated))
         without = population.rest_sums / size + analysed * level
-        rolled_out = without + targeted * scale * (treated - own)
+        # The pooled spread fits a site whose targeted units all have the pooled means, also those
+        # that traffic left out.
+        rolled_out, halfway = (without + targeted * scale * (m - own) for m in (treated, pooled))
 
         before, after = _gradient(without, epsilon), _gradient(rolled_out, epsilon)
-        by_treated = targeted * scale * after
+        by_treated, by_pooled = (targeted * scale * g for g in (after, _gradient(halfway, epsilon)))
         by_own = -by_treated * ratio
         by_level = analysed * (after - before) + targeted * (ratio - 1) * after
-        of_own = strata.variance(control, by_own, strata.control.n)
-        of_level = calendar.variance(untreated, by_level, calendar.control.n)
+        of_own = strata.variance(strata.control, by_own, strata.control.n)
+        of_level = calendar.variance(calendar.control, by_level, calendar.control.n)
         weight = strata.share * calendar.share / (strata.control.n * calendar.control.n)
         shared = strata.total(weight * population.cross.of(by_own[:, at], by_level[:, at]))
         most = np.sqrt(of_own * of_level)  # any more is rounding
-        return (
+        indices = (
             atkinson.index(without[0], without[1], epsilon),
             atkinson.index(rolled_out[0], rolled_out[1], epsilon),
             np.maximum(of_own + of_level + 2 * shared.clip(-most, most), 0),
-            strata.variance(treatment, by_treated, strata.treatment.n),
+            strata.variance(strata.treatment, by_treated, strata.treatment.n),
+        )
+        return (
+            _estimate(indices, strata.pooled_variance(by_pooled)),
+            _correlation(strata, by_pooled, _gradient(pooled, epsilon)),
         )
 
-    both = strata.control + strata.treatment
-    with np.errstate(all="ignore"):
-        return _estimate(
-            indices(strata.control, strata.treatment, calendar.control),
-            indices(both, both, calendar.control + calendar.treatment),
-        )
+
+def _correlation(strata: Strata, *slopes: Floats) -> Floats:
+    first, second = (slope / np.sqrt(strata.pooled_variance(slope)) for slope in slopes)
+    return 1 - strata.pooled_variance(first - second) / 2
 
 
 def _gradient(means: Floats, epsilon: Floats) -> Floats:
     return atkinson.gradient(means[0], means[1], epsilon)
 
 
-def _estimate(own: _Indices, pooled: _Indices) -> Estimate:
+def _estimate(own: _Indices, pooled: Floats) -> Estimate:
     """Its variance is the larger of the arms' own and the pooled one."""
-    std_error = np.sqrt(np.maximum(own[2] + own[3], pooled[2] + pooled[3]))
+    std_error = np.sqrt(np.maximum(own[2] + own[3], pooled))
     return Estimate(*own, own[1] - own[0], std_error)
 
 

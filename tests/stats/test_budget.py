@@ -1,11 +1,22 @@
 import numpy as np
 import pandas as pd
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from pytest import approx
-from scipy.stats import false_discovery_control
+from scipy.integrate import quad
+from scipy.stats import false_discovery_control, norm
 
-from ineq_core.stats.budget import check_factor, holm, is_big, last_big, look_share, next_big, simes
+from ineq_core.stats.budget import (
+    check_factor,
+    holm,
+    is_big,
+    last_big,
+    look_share,
+    next_big,
+    pair,
+    simes,
+)
 
 
 @given(st.lists(st.integers(1, 800), min_size=1, max_size=5), st.integers(1, 40))
@@ -44,3 +55,25 @@ def test_simes_with_equal_weights_is_benjamini_and_hochberg_and_twins_cost_nothi
     p_values = pd.Series([*np.random.default_rng(0).random(6), 0.01, 0.01])
     adjusted = simes(p_values, pd.Series([1] * 7 + [2]), pd.Series([0] * 6 + [1, 1]))
     assert adjusted.tolist() == approx([*false_discovery_control(p_values[:6]), 0.01, 0.01])
+
+
+@pytest.mark.parametrize("correlation", [0, -0.6, 0.9, 0.995])
+@pytest.mark.parametrize("second", [0.03, 1e-9])
+def test_a_pair_spends_its_level_and_no_more(correlation, second):
+    _, [level] = pair(np.array([0.9]), np.array([second]), np.array([correlation]))
+    h, k, spread = norm.isf(level / 3), norm.isf(second / 2), np.sqrt(1 - correlation**2)
+
+    def only_second(z):
+        within = norm.cdf([h, -h], correlation * z, spread)
+        return 2 * norm.pdf(z) * (within[0] - within[1])
+
+    spent = 2 / 3 * level + quad(only_second, k, k + 6, epsabs=0)[0]
+    assert 0.99 * level < spent < (1 + 1e-6) * level
+
+
+def test_a_pair_costs_nothing_where_it_is_one_test():
+    first = np.array([0.01, 0.01, np.nan, 0, 1, 0.01])
+    second = np.array([0.01, np.nan, 0.01, 0, 1, 0.5])
+    adjusted = pair(first, second, np.array([1, np.nan, 0.5, 1, 1, np.nan]))
+    assert adjusted[0] == approx([0.01, 0.01, np.nan, 0, 1, 0.015], nan_ok=True)
+    assert adjusted[1] == approx(second, nan_ok=True)
