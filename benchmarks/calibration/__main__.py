@@ -6,7 +6,7 @@ from itertools import product
 from benchmarks.calibration import clusters, exposure, households, sellers
 from benchmarks.calibration.bootstrap import EPSILONS, variance_ratios
 from benchmarks.calibration.doubt import bad_data
-from benchmarks.calibration.effects import EFFECTS, LAYOUTS, coverage, power
+from benchmarks.calibration.effects import EFFECTS, LAYOUTS, RARE_EFFECTS, coverage, power
 from benchmarks.calibration.false_alarms import DISTRIBUTIONS, SPLITS, false_alarms, other_looks
 from benchmarks.calibration.ledger import ledger
 from benchmarks.calibration.level import follows_mean
@@ -40,45 +40,52 @@ def late_entry():
         yield 0.94 <= covered <= 0.97
 
 
+def _units(distribution):
+    # With fewer units, a small arm seldom has the 10 non-zero ones that a verdict needs.
+    return 50_000 if distribution == "98% zeros" else 10_000
+
+
 def _each_distribution(experiments, **options):
-    for distribution in DISTRIBUTIONS:
-        # With fewer units, a small arm seldom has the 10 non-zero ones that a verdict needs.
-        units = 50_000 if distribution == "98% zeros" else 10_000
-        yield (
-            distribution,
-            false_alarms(distribution, experiments(distribution), units, **options).values(),
-        )
+    for name in DISTRIBUTIONS:
+        yield name, false_alarms(name, experiments, _units(name), **options).values()
+
+
+def _ever_queued(title, experiments, **options):
+    splits = ["50/50", "95/5"]
+    row(f"ever queued, {title}: without history / with", *splits)
+    for distribution, found in _each_distribution(experiments, splits=splits, **options):
+        row(distribution, *(f"{a.queued:.1%} / {b.queued:.1%}" for a, b in found))
+        yield all(each.queued <= 0.05 for pair in found for each in pair)
 
 
 def no_effect():
     row("ever queued: without history / with (released; paper) [groups audited]", *SPLITS)
-    nearest = list(DISTRIBUTIONS)[:2]  # to the limit: heavier tails make the tests cautious
     cell = "{0.queued:.1%} / {1.queued:.1%} ({0.released:.1%}; {0.papers:.0%}) [{0.audited:.0%}]"
-    for distribution, splits in _each_distribution(lambda name: 1000 if name in nearest else 250):
+    for distribution, splits in _each_distribution(1000):
         row(distribution, *(cell.format(*rates) for rates in splits))
         yield all(each.queued <= 0.05 for rates in splits for each in rates)
     row(f"the other days' looks add at most {other_looks():.2%}")
 
 
+def partial_traffic():
+    yield from _ever_queued("10% traffic", 500, traffic=0.1)
+
+
 def proportional():
     row("everyone -20%, ever a group_loss: without history / with", *SPLITS)
     looks = [3, 7, 14, 28, 180]
-    for distribution, splits in _each_distribution(lambda _: 250, kept=0.8, looks=looks):
+    for distribution, splits in _each_distribution(250, kept=0.8, looks=looks):
         row(distribution, *(" / ".join(f"{each.lost:.1%}" for each in two) for two in splits))
         yield all(each.lost <= 0.05 for rates in splits for each in rates)
 
 
 def lower_is_better():
     """Here y grows faster than x, so heavy tails weigh more, and a group loses by a rise."""
-    splits = ["50/50", "95/5"]
-    row("ever queued, lower is better: without history / with", *splits)
-    for distribution, found in _each_distribution(lambda _: 500, splits=splits, epsilon=-0.2):
-        row(distribution, *(f"{a.queued:.1%} / {b.queued:.1%}" for a, b in found))
-        yield all(each.queued <= 0.05 for pair in found for each in pair)
+    yield from _ever_queued("lower is better", 500, epsilon=-0.2)
 
     row("coverage, lower is better", "strata", "delta", "site-wide")
-    for effect, layout in product(EFFECTS, LAYOUTS):
-        shares = coverage(effect, layout, traffic=1, epsilon=-0.2)
+    for effect, layout in product(EFFECTS | RARE_EFFECTS, LAYOUTS):
+        shares = coverage(effect, layout, traffic=1, units=_units(effect), epsilon=-0.2)
         row(effect, layout, *(f"{share:.1%}" for share in shares))
         yield all(0.93 <= share <= 0.97 for share in shares)
 
@@ -134,6 +141,7 @@ def sellers_side():
 
 PARTS = [
     no_effect,
+    partial_traffic,
     proportional,
     lower_is_better,
     effects,

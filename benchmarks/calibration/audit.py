@@ -61,6 +61,11 @@ def judged(totals, project):
     return judge(totals.designs, checks, impacts, project.thresholds, groups=groups)
 
 
+def holding(rows, prefix, truth):
+    """The share of the intervals that hold the truth."""
+    return (rows[f"{prefix}ci_low"].le(truth) & rows[f"{prefix}ci_high"].ge(truth)).mean()
+
+
 def _table(sums, axes):
     index = pd.MultiIndex.from_product(axes.values(), names=list(axes))
     rows = np.moveaxis(sums, 1, -1).reshape(-1, len(SUM_NAMES))

@@ -2,12 +2,13 @@
 
 from dataclasses import replace
 from datetime import timedelta
+from functools import cache
 from itertools import product
 
 import numpy as np
 import pandas as pd
 
-from benchmarks.calibration.audit import DAYS, START, judged, stratum, terms
+from benchmarks.calibration.audit import DAYS, START, holding, judged, stratum, terms
 from benchmarks.harness import row
 from ineq_core.audit.experiment import Experiment
 from ineq_core.audit.findings import findings
@@ -116,23 +117,41 @@ def ever_queued(clusters, sigma, experiments=1000, declared=True, seed=0):
     return queued / run
 
 
-def coverage(clusters, sigma, experiments=1000, seed=0):
-    """The share of the final look's intervals that hold the true delta."""
-    random, hits = np.random.default_rng(seed), []
-    [everyone] = _appetites(random, np.arange(1_000_000), 1)
+@cache
+def _truths():
+    """By the prefix of each interval's columns."""
+    random = np.random.default_rng(1)
+    [everyone] = _appetites(random, np.arange(2_000_000), 1)
     values = (random.poisson(each * DAYS) for each in (everyone, _effect(everyone)))
-    before, after = (atkinson.index(x.mean(), (x ** (1 - EPSILON)).mean(), EPSILON) for x in values)
+    x, y = np.transpose([(each.mean(), (each ** (1 - EPSILON)).mean()) for each in values])
+    index, equivalent = atkinson.index(x, y, EPSILON), atkinson.equivalent(y, EPSILON)
+    return {
+        "": index[1] - index[0],
+        "lift_": x[1] / x[0] - 1,
+        "net_lift_": equivalent[1] / equivalent[0] - 1,
+    }
+
+
+def coverage(clusters, sigma, experiments=1000, seed=0):
+    """The shares of the final look's intervals that hold the truth: of delta, the lift, the net
+    lift, and the lifts of groups if any was audited."""
+    random, found, truths = np.random.default_rng(seed), [], _truths()
     for units, appetite, history, _ in _rounds(random, experiments, clusters, sigma):
         values = random.poisson(np.where(units["arm"], _effect(appetite), appetite) * DAYS)
-        impacts = judged(_totals(units, values, history, DAYS, clusters), PROJECT).impacts
-        hits.append((impacts["ci_low"] <= after - before) & (after - before <= impacts["ci_high"]))
-    return np.concatenate(hits).mean()
+        results = judged(_totals(units, values, history, DAYS, clusters), PROJECT)
+        found.append((results.impacts, results.groups.query("verdict != 'not_audited'")))
+    impacts, groups = map(pd.concat, zip(*found, strict=True))
+    shares = [holding(impacts, prefix, truth) for prefix, truth in truths.items()]
+    return [*shares, holding(groups, "", truths["lift_"])] if len(groups) else shares
 
 
 def promises():
-    row("clusters", "sizes", "ever queued", "if undeclared", "coverage")
+    covering = ["coverage: delta", "lift", "net lift", "a group's lift"]
+    row("clusters", "sizes", "ever queued", "if undeclared", *covering)
     for clusters, (title, sigma) in product(CLUSTERS, SIZES.items()):
-        queued, covered = ever_queued(clusters, sigma), coverage(clusters, sigma)
+        queued = ever_queued(clusters, sigma)
+        covered = coverage(clusters, sigma, experiments=4000 if clusters < 1000 else 1000)
         undeclared = ever_queued(clusters, sigma, experiments=200, declared=False)
-        row(f"{clusters:,}", title, f"{queued:.1%}", f"{undeclared:.0%}", f"{covered:.1%}")
-        yield queued <= 0.05 and 0.93 <= covered <= 0.97
+        shares = (f"{share:.1%}" for share in covered)
+        row(f"{clusters:,}", title, f"{queued:.1%}", f"{undeclared:.0%}", *shares)
+        yield queued <= 0.05 and all(0.93 <= share <= 0.97 for share in covered)

@@ -27,7 +27,9 @@ def terms_with_history(x, history, epsilon):
     return np.concatenate([own, earlier, cross])
 
 
-def audit_described(sums, site, strata, epsilon, day, end, groups=None, names=(), adjust=True):
+def audit_described(
+    sums, site, strata, epsilon, day, end, groups=None, names=(), adjust=True, traffic=1.0
+):
     """`sums` is experiment × TERMS × metric × stratum × arm, and `site` lacks the last two.
 
     `groups` has GROUP_NAMES in place of TERMS, and a last axis of `names`: (attribute, group).
@@ -36,7 +38,12 @@ def audit_described(sums, site, strata, epsilon, day, end, groups=None, names=()
     project, epsilon = project_of(metrics, epsilon), abs(epsilon)
     as_of, end = (START + timedelta(number - 1) for number in (day, end))
     experiment = Experiment(
-        name="simulated", as_of=as_of, start=START, end=end, variants=["control", "treatment"]
+        name="simulated",
+        as_of=as_of,
+        start=START,
+        end=end,
+        variants=["control", "treatment"],
+        traffic=traffic,
     )
     series = {"experiment_no": range(len(sums)), "metric": metrics}
     cells = series | {"stratum": range(len(strata)), "arm": range(2)}

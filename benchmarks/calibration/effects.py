@@ -1,11 +1,12 @@
 """Experiments with a real effect: how often it is found, and how often the intervals hold it."""
 
 from functools import partial
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import stats
 
-from benchmarks.calibration.audit import audit, stratum, terms
+from benchmarks.calibration.audit import audit, holding, stratum, terms
 from benchmarks.calibration.false_alarms import METRICS, papers_p_value
 from ineq_core.audit.experiment import ALL
 
@@ -20,10 +21,31 @@ def lognormal(mean, sigma):
     return stats.lognorm(sigma, scale=mean / np.exp(sigma**2 / 2))
 
 
+class Rare(NamedTuple):
+    """Zero, except for a share of the units, which have this distribution."""
+
+    share: float
+    active: Any
+
+    def rvs(self, size, random_state):
+        values, count = np.zeros(size), random_state.binomial(size, self.share)
+        values[:count] = self.active.rvs(count, random_state=random_state)
+        return values
+
+    def mean(self):
+        return self.share * self.active.mean()
+
+    def expect(self, function):
+        return self.share * self.active.expect(function)
+
+
 # Control and treatment, given the mean of a segment.
 EFFECTS = {
     "counts": lambda mean: (counts(mean, 1), counts(1.05 * mean, 0.8)),
     "lognormal σ = 1": lambda mean: (lognormal(mean, 1), lognormal(1.05 * mean, 1.1)),
+}
+RARE_EFFECTS = {
+    "98% zeros": lambda mean: (Rare(0.02, lognormal(mean, 1)), Rare(0.018, lognormal(mean, 1.1)))
 }
 # Each segment's share of the units, treated share and mean.
 LAYOUTS = {
@@ -69,13 +91,13 @@ def _true_means(distribution, epsilon):
 
 def coverage(effect, layout, traffic, experiments=2000, units=10_000, seed=0, epsilon=EPSILON):
     """The shares of 95% intervals that hold the true delta, and the true site-wide delta."""
-    random = np.random.default_rng(seed)
-    segments, (bystanders, _) = LAYOUTS[layout], EFFECTS[effect](2)
+    random, arms_of = np.random.default_rng(seed), (EFFECTS | RARE_EFFECTS)[effect]
+    segments, (bystanders, _) = LAYOUTS[layout], arms_of(2)
     sums = np.empty((experiments, 7, 1, len(segments), 2))
     draw = partial(_sums, random, experiments=experiments, epsilon=epsilon)
     rest, truth = draw(bystanders, size=units), np.zeros((2, 2))
     for number, (share, treated, mean) in enumerate(segments.values()):
-        arms = EFFECTS[effect](mean)
+        arms = arms_of(mean)
         for arm, size in enumerate([share * (1 - treated), share * treated]):
             sums[:, :, 0, number, arm] = draw(arms[arm], size=round(size * units))
             truth[arm] += share * _true_means(arms[arm], epsilon)
@@ -88,8 +110,7 @@ def coverage(effect, layout, traffic, experiments=2000, units=10_000, seed=0, ep
         control, treatment = np.sign(epsilon) * (
             1 - means[:, 1] ** (1 / (1 - epsilon)) / means[:, 0]
         )
-        low, high = impacts[f"{prefix}ci_low"], impacts[f"{prefix}ci_high"]
-        return ((low <= treatment - control) & (treatment - control <= high)).mean()
+        return holding(impacts, prefix, treatment - control)
 
     whole_site = (truth / traffic + _true_means(bystanders, epsilon)) / (1 / traffic + 1)
     return covered("", truth), covered("sitewide_", whole_site)

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from benchmarks.calibration.audit import DAYS, START, judged, stratum, terms
+from benchmarks.calibration.audit import DAYS, START, holding, judged, stratum, terms
 from ineq_core.audit.experiment import ALL, Experiment, Weight
 from ineq_core.audit.impacts import estimate
 from ineq_core.audit.strata import Design
@@ -145,8 +145,7 @@ def coverage(effect, traffic, runs=2000, units=30_000, seed=0):
         arms.assign(experiment_no=0).groupby(keys, as_index=False).sum(),
         sites.assign(experiment_no=0).groupby(keys[0], as_index=False).sum(),
     )["sitewide_delta"]
-    covered = (found["sitewide_ci_low"] <= limit) & (limit <= found["sitewide_ci_high"])
-    return covered.mean(), limit / np.mean(rollouts)
+    return holding(found, "sitewide_", limit), limit / np.mean(rollouts)
 
 
 def _sitewide(design, arms, sites):

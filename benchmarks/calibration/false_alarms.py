@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from benchmarks.calibration.audit import START, stratum
+from benchmarks.calibration.audit import START, stratum, terms
 from benchmarks.calibration.described import GROUP_TERMS, audit_described, terms_with_history
 from benchmarks.calibration.released import released_flags
 from ineq_core.audit.findings import findings
@@ -84,7 +84,7 @@ def papers_p_value(sums, epsilon):
     return two_sided_p(index[..., 1] - index[..., 0], np.sqrt(variance.sum(axis=-1)))
 
 
-def _population(random, distribution, units, kept, looks, epsilon):
+def _population(random, distribution, units, kept, looks, epsilon, traffic):
     """For each look and split: the sums by arm, those by group, and the site's.
 
     The treatment keeps the share `kept` of everyone's activity.
@@ -103,7 +103,12 @@ def _population(random, distribution, units, kept, looks, epsilon):
     treated = treated.reshape(-1, size).T.astype(float, order="C")
 
     history = draw_total(random, appetite, HISTORY_DAYS).astype(float)
-    totals = np.zeros_like(appetite)
+    # Those that traffic leaves out are like the others.
+    outside = [
+        draw_appetite(random, appetite.shape) * 1.2 ** sum(groups)
+        for _ in range(round(1 / traffic) - 1)
+    ]
+    totals, others = np.zeros_like(appetite), np.zeros((len(outside), *appetite.shape))
     for day, days in zip(looks, np.diff([0, *looks]), strict=True):
         totals += draw_total(random, appetite, days)
         without = with_it = terms_with_history(totals, history, epsilon)
@@ -119,7 +124,11 @@ def _population(random, distribution, units, kept, looks, epsilon):
             np.stack([_by_arm(*some, treated, each & group) for each in phases], -2)
             for group in members
         ]
-        site = np.broadcast_to(without.sum(axis=-1), (len(arms), *without.shape[:2]))
+        site = without.sum(axis=-1)
+        for their_appetite, their_totals in zip(outside, others, strict=True):
+            their_totals += draw_total(random, their_appetite, days)
+            site[: len(SUM_NAMES)] += terms(their_totals, epsilon).sum(axis=-1)
+        site = np.broadcast_to(site, (len(arms), *site.shape))
         for number, (split, shares) in enumerate(SPLITS.items()):
             parts = arms[:, number], np.stack([each[:, number] for each in by_group], -1)
             if len(shares) == 1:
@@ -145,27 +154,32 @@ def false_alarms(
     looks=LOOKS,
     seed=0,
     epsilon=EPSILON,
+    traffic=1.0,
 ):
     """The `Rates` of each split, without history and with it."""
     random = np.random.default_rng([seed, list(DISTRIBUTIONS).index(distribution)])
     simulated = defaultdict(list)
     for _ in range(experiments // SPLITS_OF_A_POPULATION):
-        for look, found in _population(random, distribution, units, kept, looks, epsilon):
+        for look, found in _population(random, distribution, units, kept, looks, epsilon, traffic):
             simulated[look].append(found)
     rates = {}
     for split in splits:
         parts = {day: zip(*simulated.pop((split, day)), strict=True) for day in looks}
         sums = {day: list(map(np.concatenate, each)) for day, each in parts.items()}
-        rates[split] = [_rates(sums, SPLITS[split], adjust, epsilon) for adjust in (False, True)]
+        rates[split] = [
+            _rates(sums, SPLITS[split], adjust, epsilon, traffic) for adjust in (False, True)
+        ]
     return rates
 
 
-def _rates(looks, shares, adjust, epsilon):
+def _rates(looks, shares, adjust, epsilon, traffic):
     since = [None, START + timedelta(RAMP_DAY - 1)]
     strata = [stratum(share, since=since[n]) for n, share in enumerate(shares)]
     queued, lost, released, papers = set(), set(), set(), set()
     for day, (sums, groups, site) in looks.items():
-        results = audit_described(sums, site, strata, epsilon, day, DAYS, groups, GROUPS, adjust)
+        results = audit_described(
+            sums, site, strata, epsilon, day, DAYS, groups, GROUPS, adjust, traffic
+        )
         found = findings(results)
         queued |= set(found["experiment_no"])
         lost |= set(found.loc[found["kind"].eq("group_loss"), "experiment_no"])

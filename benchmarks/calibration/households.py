@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from benchmarks.calibration.audit import stratum
+from benchmarks.calibration.audit import holding, stratum
 from benchmarks.calibration.described import GROUP_TERMS, TERMS, audit_described, terms_with_history
 from benchmarks.calibration.released import released_flags
 from benchmarks.journey import daily
@@ -118,7 +118,4 @@ def adjusted_coverage(units, population, experiments=4000, seed=0):
         "lift": (impacts, "lift_", lift),
         "a group's lift": (groups.query("attribute == 'region'"), "", lift),
     }
-    return {
-        name: (rows[f"{prefix}ci_low"].le(truth) & rows[f"{prefix}ci_high"].ge(truth)).mean()
-        for name, (rows, prefix, truth) in intervals.items()
-    }
+    return {name: holding(*each) for name, each in intervals.items()}

@@ -200,7 +200,8 @@ def test_a_file_with_clusters_history_and_more_clusters_than_blocks():
 @pytest.mark.parametrize("sizes", simulated.SIZES)
 def test_30_clusters_keep_the_promise(sizes):
     assert simulated.ever_queued(30, simulated.SIZES[sizes], experiments=150) <= 0.05
-    assert 0.92 <= simulated.coverage(30, simulated.SIZES[sizes], experiments=300) <= 0.985
+    delta, lift, net_lift, *_ = simulated.coverage(30, simulated.SIZES[sizes], experiments=300)
+    assert all(0.92 <= share <= 0.985 for share in (delta, lift, net_lift))
 
 
 def test_other_kinds_of_metric_are_taken_over_clusters_too(company):
