@@ -1,25 +1,17 @@
 -- One row for each analysed unit, with its total from the day on which it begins to count.
--- The calendar's total is over the whole window, which is what the site is measured over.
+-- The calendar's total is over the whole window, which is what the site is measured over. For a
+-- `quiet` unit, which had nothing in the window before that day, the two are one.
 -- The history is what the unit has from the first day of that on, less what it has after the last.
-{% macro from_day(table, alias, day, earliest) %}
+{% macro from_day(table, alias, day, asked) %}
 left join {{ table }} as {{ alias }}
     on {{ alias }}.unit_id = entries.unit_id
-    and {{ alias }}.previous_day < {{ day }}
-    and {{ alias }}.day >= {{ day }}
-    {% if earliest %}
-    and {{ alias }}.day >= {{ earliest }}
-    {% endif %}
+    and {{ alias }}.previous_day < entries.{{ day }} and {{ alias }}.day >= entries.{{ day }}
+    and {{ alias }}.previous_day < {{ asked.last }} and {{ alias }}.day >= {{ asked.first }}
 {% endmacro %}
-{% set first_day %}case when experiments.from_entry then entries.entry_day else experiments.opens end{% endset %}
-{% set history_closes %}least(entries.assigned_day, experiments.history_closes){% endset %}
 select
     entries.*,
-    experiments.opens,
-    {{ first_day }} <= {{ last_entry }}{% if metrics[0].settings.needs_rows %} and own.{{ metrics[0].name }}_rows is not null{% endif %} as counted
+    entries.first_day <= {{ last_entry }}{% if metrics[0].settings.needs_rows %} and own.{{ metrics[0].name }}_rows is not null{% endif %} as counted
     {%- for metric in metrics %},
-    {% if metric.own_caps %}
-    experiments.{{ metric.name }}_cap,
-    {% endif %}
     {% if metric.settings.needs_rows %}
     own.{{ metric.name }}_rows,
     {{ "calendar" if calendar else "own" }}.{{ metric.name }}_rows as {{ metric.name }}_calendar_rows,
@@ -36,15 +28,23 @@ select
     {%- endif %}
     {%- endfor %}
 
-from {{ entries }} as entries
-join {{ experiments }} as experiments on experiments.experiment_no = entries.experiment_no
-{{ from_day(unit_values, "own", first_day, first_start) }}
-{%- if calendar %}
-{{ from_day(calendar_values, "calendar", "experiments.opens" | safe, first_start) }}
+from {{ entry_days }} as entries
+{% if calendar %}
+{{ from_day(calendar_values, "calendar", "opens", openings) }}
 {%- endif %}
-{%- if after_history %}
-{{ from_day(calendar_values, "since", history_closes + " - experiments.history_days", none) }}
+{% if quiet %}
+{{ from_day(unit_values, "own", "opens", openings) }}
+{%- else %}
+{{ from_day(unit_values, "own", "first_day", window) }}
 {%- endif %}
-{%- if after_history == "afterwards" %}
-{{ from_day(calendar_values, "afterwards", history_closes, none) }}
+{% if after_history %}
+{{ from_day(calendar_values, "since", "history_opens", histories) }}
 {%- endif %}
+{% if after_history == "afterwards" %}
+{{ from_day(calendar_values, "afterwards", "history_closes", histories_end) }}
+{%- endif %}
+{% if quiet %}
+where own.day is null or own.day >= entries.first_day
+{% elif quiet is false %}
+where calendar.day < entries.first_day
+{% endif %}

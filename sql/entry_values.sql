@@ -8,9 +8,11 @@ select
     {% set cap %}{% if each.metric.own_caps %}{{ each.metric.name }}_cap{% elif each.metric.cap %}{{ each.metric.cap }}{% endif %}{% endset %}
     {%- for total, x, y, why_not in pairs %},
     {% set column %}{{ each.metric.name }}_{{ total }}{% endset %}
-    {{ usable(column, each.metric, cap) }} as {{ each.name }}_{{ x }},
-    {{ powered(usable(column, each.metric, cap), each.aversion) }} as {{ each.name }}_{{ y }}
-    {%- if why_not %},
+    {# Nothing has looked for a history's faults. #}
+    {% set value = usable(column, each.metric, cap, each.metric.name in faulty or not why_not) %}
+    {{ value }} as {{ each.name }}_{{ x }},
+    {{ powered(value, each.aversion) }} as {{ each.name }}_{{ y }}
+    {%- if why_not and each.metric.name in faulty %},
     {{ fault(column, each.metric) }} as {{ each.name }}_{{ why_not }}
     {%- endif %}
     {%- endfor %}

@@ -1,6 +1,6 @@
 {# The x of a total: NULL unless it is positive and usable, and at most the cap. #}
-{% macro usable(total, metric, cap) %}
-case when {{ total }} between {{ 1 / metric.ceiling }} and {{ metric.ceiling }} then {% if cap %}least({{ total }}, {{ cap }}){% else %}{{ total }}{% endif %} end
+{% macro usable(total, metric, cap, faulty) %}
+case when {{ total }} >= {{ 1 / metric.ceiling }}{% if faulty %} and {{ total }} <= {{ metric.ceiling }}{% endif %} then {% if cap %}least({{ total }}, {{ cap }}){% else %}{{ total }}{% endif %} end
 {%- endmacro %}
 
 {# The total if it is negative, and 1 if it is unusable. NaN is above every number on all engines. #}

@@ -2,21 +2,28 @@
 -- variant and segment. Rows with no id, with no time, or from before `assigned_from` are counted
 -- under a NULL id, and enrol nobody. If `searching`, the names that no experiment has come with no
 -- experiment_no, in `variant`: a column of their own would slow every row.
-with seen as (
+{% if kept %}
+-- The next night keeps what the `settled` rows showed, for as long as the log has their checksum.
+{% endif %}
+with log_rows as (
     select
         experiments.experiment_no,
         experiments.start_date,
         case when log.assigned_at >= experiments.counts_from then log.unit_id end as unit_id,
         case when experiments.experiment_no is null then cast(log.experiment as text)
-            else cast(log.variant as text) end as variant,
-        case when experiments.experiment_no is not null then cast(log.segment as text) end as segment,
+            else coalesce(cast(log.variant as text), '') end as variant,
+        case when experiments.experiment_no is not null then nullif(cast(log.segment as text), '') end as segment,
         log.assigned_at < experiments.counts_from as too_early,
         log.assigned_at < experiments.opens as early,
         {% if clusters %}
         nullif(trim(cast(log.cluster_id as text)), '') as cluster_id,
         {% endif %}
-        min(log.assigned_at) as first_at,
-        count(*) as logged
+        {% if kept %}
+        case when log.assigned_at < {{ kept.settled }} then 1 end as settled,
+        case when log.assigned_at < {{ kept.settled }} then {{ kept.row_hash }} end as checksum,
+        {% endif %}
+        log.assigned_at,
+        1 as logged
     from {{ assignments }} as log
     {% if searching %}left {% endif %}join {{ experiments }} as experiments
         on experiments.experiment = cast(log.experiment as text)
@@ -28,12 +35,43 @@ with seen as (
     {% if names %}
         and cast(log.experiment as text) in ({{ names }})
     {% endif %}
+    {% if earlier %}
+        and (
+            log.assigned_at >= {{ kept.until }} or log.assigned_at is null
+            {% if kept.stale %}
+            or experiments.experiment_no in ({{ kept.stale | join(", ") | safe }})
+            {% endif %}
+        )
+    {% endif %}
     {% if share and not searching %}
         -- Tied to the join, so that no other experiment's bad id is ever read.
         and case when experiments.experiment_no is not null then {{ share }} end
     {% elif share %}
         and {{ share }}
     {% endif %}
+    {% if earlier %}
+    union all
+    select
+        experiments.experiment_no, experiments.start_date, unit_id, variant, nullif(segment, ''),
+        too_early, early, {% if clusters %}cluster_id, {% endif %}settled, checksum, first_at, settled
+    from {{ earlier }} as earlier
+    join {{ experiments }} as experiments on experiments.kept_no = earlier.experiment_no
+    where settled > 0
+    {% endif %}
+),
+seen as (
+    select
+        experiment_no, start_date, unit_id, variant, segment, too_early, early,
+        {% if clusters %}
+        cluster_id,
+        {% endif %}
+        {% if kept %}
+        cast(sum(settled) as integer) as settled,
+        cast(sum(checksum) % {{ kept.modulus }} as integer) as checksum,
+        {% endif %}
+        min(assigned_at) as first_at,
+        {% if earlier %}cast(sum(logged) as bigint){% else %}count(*){% endif %} as logged
+    from log_rows
     group by 1, 2, 3, 4, 5, 6, 7{% if clusters %}, 8{% endif %}
 
 )
@@ -48,6 +86,8 @@ select
     {% if clusters %}
     seen.cluster_id,
     {% endif %}
+    {% if kept %}seen.settled{% else %}cast(null as integer) as settled{% endif %},
+    {% if kept %}seen.checksum{% else %}cast(null as integer) as checksum{% endif %},
     seen.first_at,
     greatest(cast(seen.first_at as date), seen.start_date) as entry_day,
     seen.logged

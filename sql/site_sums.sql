@@ -10,13 +10,15 @@ with totals as (
         {% if each.metric.settings.needs_rows %}
         {{ each.metric.name }}_rows as {{ each.name }}_rows,
         {% endif %}
-        {{ usable(total, each.metric, each.metric.cap) }} as {{ each.name }}_x,
-        {{ fault(total, each.metric) }} as {{ each.name }}_fault
+        {% if each.metric.name in faulty %}
+        {{ fault(total, each.metric) }} as {{ each.name }}_fault,
+        {% endif %}
+        {{ usable(total, each.metric, each.metric.cap, each.metric.name in faulty) }} as {{ each.name }}_x
         {%- endfor %}
 
     from {{ unit_values }} as unit_values
     left join {{ site_units }} as site_units on site_units.unit_id = unit_values.unit_id
-    where day >= {{ first_start }}
+    where previous_day < {{ openings.last }} and day >= {{ openings.first }}
 ),
 spans as (
     select
@@ -25,14 +27,16 @@ spans as (
         {% if each.metric.settings.needs_rows %}
         count({{ each.name }}_rows) as {{ each.name }}_present,
         {% endif %}
-        count({{ each.name }}_x) as {{ each.name }}_active,
         {% if each.metric.own_caps %}
         {{ each.name }}_x,
         {% else %}
         sum({{ each.name }}_x) as {{ each.name }}_x,
         sum({{ powered(each.name ~ "_x", each.aversion) }}) as {{ each.name }}_y,
         {% endif %}
-{{ faults(each.name) | indent(4, first=true) }}
+        {% if each.metric.name in faulty %}
+{{ faults(each.name) | indent(4, first=true) }},
+        {% endif %}
+        count({{ each.name }}_x) as {{ each.name }}_active
         {%- endfor %}
 
     from totals
@@ -46,7 +50,6 @@ select
     {% if each.metric.settings.needs_rows %}
     sum({{ each.name }}_present) as {{ each.name }}_present,
     {% endif %}
-    sum({{ each.name }}_active) as {{ each.name }}_active,
     {% if each.metric.own_caps %}
     {% set x %}least({{ each.name }}_x, {{ each.metric.name }}_cap){% endset %}
     sum({{ each.name }}_active * {{ x }}) as {{ each.name }}_x,
@@ -55,9 +58,12 @@ select
     sum({{ each.name }}_x) as {{ each.name }}_x,
     sum({{ each.name }}_y) as {{ each.name }}_y,
     {% endif %}
+    {% if each.metric.name in faulty %}
     sum({{ each.name }}_faulty) as {{ each.name }}_faulty,
     sum({{ each.name }}_negative) as {{ each.name }}_negative,
-    sum({{ each.name }}_owed) as {{ each.name }}_owed
+    sum({{ each.name }}_owed) as {{ each.name }}_owed,
+    {% endif %}
+    sum({{ each.name }}_active) as {{ each.name }}_active
     {%- endfor %}
 
 from spans

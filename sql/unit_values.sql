@@ -41,6 +41,6 @@ select
 
 from daily
 window onwards as (
-    partition by unit_id order by age
-    {% if first_days %}range {{ first_days - 1 }}{% else %}rows unbounded{% endif %} preceding
+    partition by unit_id order by age{% if first_days %} range {{ first_days - 1 }} preceding{% endif %}
+
 )

@@ -69,7 +69,8 @@ def validate(config: ConfigOption = None) -> None:
 def psql(context: typer.Context, config: ConfigOption = None) -> None:
     """Open psql on the project's embedded Postgres. Further arguments go to psql."""
     from ineq_core.config import project_path
-    from ineq_core.store.embedded import EmbeddedPostgres, private_home, programs
+    from ineq_core.resources import private_home
+    from ineq_core.store.embedded import EmbeddedPostgres, programs
 
     # Tables may be loaded before there is a project file, but a misspelt one is not taken for new.
     if config and not config.exists():

@@ -147,6 +147,7 @@ class EngineSettings(Section):
     name: Literal["postgres", "duckdb", "spark"] = "postgres"
     workers: int = Field(2, ge=1, le=64)
     memory_mb: int = Field(256, ge=16)
+    keep_entries: bool = True
     master: str = "local[*]"
     lock_wait_minutes: float = Field(10, gt=0, le=1440)
 

@@ -10,8 +10,9 @@ from ineq_core.config import load_project
 from ineq_core.deploy.airflow import Airflow
 from ineq_core.deploy.servers import LOOPBACK, Servers, api_server
 from ineq_core.errors import InputError
+from ineq_core.resources import private_home
 from ineq_core.store.database import Database
-from ineq_core.store.embedded import EmbeddedPostgres, private_home
+from ineq_core.store.embedded import EmbeddedPostgres
 
 
 def ineq_environment() -> dict[str, str]:

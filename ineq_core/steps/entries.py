@@ -15,6 +15,7 @@ def read_entries(workspace: Workspace, run_key: str) -> None:
     progress.info("Reading the assignments of %s", counted(len(experiments), "experiment"))
     with workspace.warehouse() as (engine, sources):
         engine.clear_shelf(but=run.recent_others())
-        designs, entries = enter(engine, sources, experiments)
+        night = None if run.backfill else run.whole_day
+        designs, entries = enter(engine, sources, experiments, night)
         engine.shelve(run_key, entries.tables, lasting=not workspace.shared)
     run.put(designs=designs)

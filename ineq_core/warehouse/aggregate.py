@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Collection
 from contextlib import suppress
 from datetime import date, timedelta
+from functools import partial
 from itertools import chain
 
 from ineq_core.audit.enrolment import by_arm
@@ -13,7 +14,7 @@ from ineq_core.audit.strata import Design
 from ineq_core.audit.totals import ARM, Totals, of_own_metrics
 from ineq_core.errors import counted
 from ineq_core.warehouse import batch_sums, block_sums
-from ineq_core.warehouse.batch_sums import GROUP_SUMS, BatchSums, GroupRows, SiteSize
+from ineq_core.warehouse.batch_sums import GROUP_SUMS, BatchSums, GroupRows, SiteSize, WideRows
 from ineq_core.warehouse.engine import BadData, Fetched
 from ineq_core.warehouse.entries import Entries
 from ineq_core.warehouse.entry_values import Batch, EntryValues, Start, batches
@@ -28,10 +29,13 @@ from ineq_core.warehouse.templates import Sql, union
 
 progress = logging.getLogger("ineq.progress")
 
+# From so many entries on, it repays a statement to sum apart those that need no calendar sums.
+SEPARATE_FROM = 100_000
+
 
 def aggregate(entries: Entries, designs: list[Design]) -> Totals:
     engine, sources = entries.engine, entries.sources
-    enrolment = entries.enrolment()
+    enrolment = entries.enrolment
     units = by_arm(enrolment)
     endings: dict[tuple[date, str | None], dict[int, Design]] = defaultdict(dict)
     for number in units.loc[units["arm"] >= 0, "experiment_no"].unique().tolist():
@@ -129,33 +133,57 @@ class _Ending:
         blocks: list[Fetched] = []
         group_blocks: list[GroupRows] = []
 
-        def sum_part(number: int) -> None:
-            for pack in self.packs:
-                cells = self._cells(values, number, pack)
-                if pack is self.packs[0]:
-                    arms.append(self._rolled_up(cells, ["listed"]))
-                    if self.clustered:
-                        blocks.append(self._rolled_up(cells, ["block"], block_sums.ENDINGS))
-                for title, each in pack.items():
-                    group = f"{each.column}_group"
-                    rows = self._rolled_up(cells, [group], GROUP_SUMS.values())
-                    groups.append(GroupRows(title, each, rows))
-                    if self.clustered:
-                        rows = self._rolled_up(cells, [group, "block"], ("n", "x"))
-                        group_blocks.append(GroupRows(title, each, rows))
-                engine.drop(cells)
-            if self.site_units:
-                rows = engine.fetch(
-                    "site_sums",
-                    unit_values=values.over_calendar[number],
-                    site_units=self.site_units[number],
-                    experiments=values.experiments,
-                    series=values.series,
-                    first_start=min(start.opens for start in starts.values()),
-                )
-                site.append(rows)
+        def sum_cells(number: int, pack: Pack, calendar: bool, quiet: bool | None = None) -> None:
+            complete = pack is self.packs[0]
+            cells = engine.keep(
+                "power_sums",
+                entry_values=values.of_part(number, self._grouped(number, pack), calendar, quiet),
+                series=values.series,
+                faulty=values.faulty,
+                site=bool(self.site_units),
+                groups=[f"{each.column}_group" for each in pack.values()]
+                + ["block"] * self.clustered,
+                complete=complete,
+                calendar=calendar,
+                history=values.history,
+            )
+            if complete:
+                arms.append(self._rolled_up(cells, ["listed"]))
+                if self.clustered:
+                    blocks.append(self._rolled_up(cells, ["block"], block_sums.ENDINGS))
+            for title, each in pack.items():
+                group = f"{each.column}_group"
+                rows = self._rolled_up(cells, [group], GROUP_SUMS.values())
+                groups.append(GroupRows(title, each, rows))
+                if self.clustered:
+                    rows = self._rolled_up(cells, [group, "block"], ("n", "x"))
+                    group_blocks.append(GroupRows(title, each, rows))
+            engine.drop(cells)
 
-        engine.side_by_side(sum_part, range(len(self.parts)))
+        def sum_site(number: int) -> None:
+            rows = engine.fetch(
+                "site_sums",
+                unit_values=values.over_calendar[number],
+                site_units=self.site_units[number],
+                experiments=values.experiments,
+                series=values.series,
+                faulty=values.faulty,
+                openings=values.openings,
+            )
+            site.append(rows)
+
+        values.find_faulty()
+        numbers, (first, *others) = range(len(self.parts)), self.packs
+        units = sum(design.units for design in self.designs.values())
+        separate = values.separable and units >= SEPARATE_FROM
+        calendar, quiet = (False, True) if separate else (values.calendar, None)
+        engine.together(
+            *(partial(sum_cells, number, first, calendar, quiet) for number in numbers),
+            *(partial(sum_cells, number, pack, False) for pack in others for number in numbers),
+            *(partial(sum_site, number) for number in numbers if self.site_units),
+        )
+        if separate and WideRows(arms, values.series).key("n").sum() < units:
+            engine.side_by_side(partial(sum_cells, pack=first, calendar=True, quiet=False), numbers)
         values.drop()
         found = arms, site, groups, values.caps
         return BatchSums(
@@ -168,19 +196,10 @@ class _Ending:
             group_blocks=group_blocks,
         )
 
-    def _cells(self, values: EntryValues, part: int, pack: Pack) -> Sql:
+    def _grouped(self, part: int, pack: Pack) -> Sql:
+        looked_up = [each for each in pack.values() if each.column != JOINED]
         entries = self.described[part]
-        if looked_up := [each for each in pack.values() if each.column != JOINED]:
-            entries = with_groups(self.engine, entries, looked_up)
-        return self.engine.keep(
-            "power_sums",
-            entry_values=values.of_part(part, entries),
-            series=values.series,
-            site=bool(self.site_units),
-            groups=[f"{each.column}_group" for each in pack.values()] + ["block"] * self.clustered,
-            calendar=values.calendar and pack is self.packs[0],
-            history=values.history,
-        )
+        return with_groups(self.engine, entries, looked_up) if looked_up else entries
 
     def _rolled_up(
         self, cells: Sql, by: list[str], endings: Collection[str] | None = None

@@ -30,6 +30,11 @@ GROUP_SUMS = {name: name for name in ("n", "active", "x", "xx")} | {
     "xh": "xhx",
 }
 """The columns of `Totals.groups`, each with its ending in power_sums.sql."""
+_AS_OWN = {
+    **{f"c{name}": name for name in (*SUM_NAMES, *SITE_NAMES)},
+    **{f"{a}c{b}": min(a + b, b + a) for a, b in product("xy", "xy")},
+    **{f"c{a}h{b}": f"{a}h{b}" for a, b in product("xy", "xy")},
+}
 
 
 class SiteSize(NamedTuple):
@@ -63,32 +68,44 @@ class BatchSums:
 
 
 class WideRows:
-    """Fetched numbers. NULL is 0, and so is a sum that was not taken."""
+    """Fetched numbers. NULL is 0, and so is a sum that was not taken.
+
+    Where no calendar sums were taken, the units' own totals are the calendar's.
+    """
 
     def __init__(self, parts: Sequence[Fetched], series: list[SeriesColumn]) -> None:
-        self._places = {name: place for place, name in enumerate(parts[0].names)}
-        rows = np.array([row for part in parts for row in part.rows], float)
-        self._rows = np.nan_to_num(rows.reshape(-1, len(self._places)))
         self._series = series
+        self._parts = [
+            (
+                {name: place for place, name in enumerate(names)},
+                # The last column stands in for those that are missing.
+                np.pad(np.array(rows, float).reshape(-1, len(names)), [(0, 0), (0, 1)]),
+            )
+            for names, rows in parts
+        ]
+        for _, rows in self._parts:
+            np.nan_to_num(rows, copy=False)
 
     def key(self, *names: str) -> np.ndarray:
-        return self._rows[:, [self._places[name] for name in names]].astype(np.int64)
+        parts = [rows[:, [places[name] for name in names]] for places, rows in self._parts]
+        return np.concatenate(parts).astype(np.int64)
 
     def has(self, name: str) -> bool:
-        return f"{self._series[0].name}_{name}" in self._places
+        return f"{self._series[0].name}_{name}" in self._parts[0][0]
 
     def __getitem__(self, name: str) -> Floats:
         """A column for each series."""
-        if name != "n" and not self.has(name):
-            return np.zeros((len(self._rows), len(self._series)))
-        places = [self._places[name if name == "n" else f"{s.name}_{name}"] for s in self._series]
-        return self._rows[:, places]
+        parts = []
+        for places, rows in self._parts:
+            ending = name if f"{self._series[0].name}_cx" in places else _AS_OWN.get(name, name)
+            columns = [name if name == "n" else f"{each.name}_{ending}" for each in self._series]
+            parts.append(rows[:, [places.get(column, -1) for column in columns]])
+        return np.concatenate(parts)
 
     def over_calendar(self, name: str) -> Floats:
-        """Where all units enter at the start, their own totals are the calendar's."""
-        if name == "n" and self.has("present"):
-            return self["present"]
-        return self[f"c{name}" if self.has(f"c{name}") else name]
+        if name == "n":
+            return self["present" if self.has("present") else "n"]
+        return self[f"c{name}"]
 
 
 def combine(batches: list[BatchSums], units: pd.DataFrame) -> list[pd.DataFrame]:
@@ -125,13 +142,11 @@ def _sums(arms: WideRows, batch: BatchSums) -> Columns:
     sums |= {f"calendar_{name}": total(arms.over_calendar(name)) for name in SUM_NAMES}
     sums |= {f"history_{name}": total(arms[f"h{name}"] * counted) for name in SUM_NAMES}
     sums["history_n"] = sums["n"]
-    calendar = "c" if arms.has("cx") else ""
-    pairs = {("", calendar): CROSS_NAMES, ("", "h"): OWN_HISTORY}
-    for (first, second), names in [*pairs.items(), ((calendar, "h"), CALENDAR_HISTORY)]:
+    pairs = {("", "c"): CROSS_NAMES, ("", "h"): OWN_HISTORY, ("c", "h"): CALENDAR_HISTORY}
+    for (first, second), names in pairs.items():
         for name, (a, b) in zip(names, product("xy", "xy"), strict=True):
             one, other = first + a, second + b
-            column = min(one + other, other + one) if first == second else one + other
-            products, *parts = (total(arms[each] * counted) for each in (column, one, other))
+            products, *parts = (total(arms[each] * counted) for each in (one + other, one, other))
             sums[name] = products - parts[0] * parts[1] / np.maximum(sums["n"], 1)
     for name in ("ones", "fractional", "y_over_x", "log_rows", "log_rows_squared"):
         sums[name] = total(arms[name.replace("_", "")] * counted)

@@ -1,9 +1,11 @@
 """DuckDB as the engine, in this process, over Parquet or CSV files."""
 
 import os
+import shutil
 import tempfile
 from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from pathlib import Path
 from typing import Any
 
 import duckdb
@@ -11,10 +13,19 @@ import pyarrow as pa
 
 from ineq_core.config import Project
 from ineq_core.errors import IneqError
+from ineq_core.resources import private_home
 from ineq_core.warehouse.duckdb_files import FileSources, literal
-from ineq_core.warehouse.engine import BadData, Engine, Fetched, MissingTable, QueryError
+from ineq_core.warehouse.engine import (
+    HASHES,
+    BadData,
+    Engine,
+    Fetched,
+    Kind,
+    MissingTable,
+    QueryError,
+)
 from ineq_core.warehouse.shelf import FileShelf
-from ineq_core.warehouse.templates import Sql, native
+from ineq_core.warehouse.templates import Sql, TableName, native
 
 # DuckDB has no SQLSTATE, so these stand in.
 _STATES: dict[tuple[type[duckdb.Error], ...], str] = {
@@ -33,6 +44,7 @@ MB_PER_THREAD = 256
 
 class DuckDBEngine(Engine):
     dialect = "duckdb"
+    keeps = True
 
     def __init__(self, project: Project, tables: dict[str, pa.Table] | None = None) -> None:
         """`tables` are sources in memory. With them, no file is looked for."""
@@ -46,6 +58,7 @@ class DuckDBEngine(Engine):
         self._database = duckdb.connect(config=config | {"preserve_insertion_order": False})
         self._database.execute(f"set global TimeZone = {literal(project.timezone.key)}")
         self._running: set[duckdb.DuckDBPyConnection] = set()
+        self._kept = project.folder / ".ineq" / "kept" / f"{project.schema_name}.duckdb"
         self._files = FileSources(self, self._database) if tables is None else None
         for name, rows in (tables or {}).items():
             self._load(name, rows)
@@ -53,6 +66,35 @@ class DuckDBEngine(Engine):
     def close(self) -> None:
         self._database.close()
         self._spill.cleanup()
+
+    def row_hash(self, columns: dict[str, Kind]) -> Sql:
+        values = ", ".join(
+            f"cast(log.{name} as text)" if kind == "text" else f"log.{name}"
+            for name, kind in columns.items()
+        )
+        # Hashed once more, or two rows could swap a value and leave the sum as it was.
+        return native(f"cast(hash(hash({values})) & {HASHES - 1} as integer)")
+
+    def take_kept(self) -> list[Sql]:
+        taken = Path(self._spill.name, "taken.duckdb")
+        with suppress(OSError, duckdb.Error), self._cursor() as cursor:
+            shutil.move(self._kept, taken)
+            cursor.execute(f"attach {literal(str(taken))} as taken")
+            cursor.execute("select table_name from duckdb_tables() where database_name = 'taken'")
+            return [TableName(f"taken.{name}") for [name] in sorted(cursor.fetchall())]
+        return []
+
+    def leave_kept(self, tables: list[Sql]) -> None:
+        """A project folder that cannot be written keeps nothing."""
+        written = Path(self._spill.name, "kept.duckdb")
+        with suppress(OSError, duckdb.Error), self._cursor() as cursor:
+            private_home(self.project.folder)
+            self._kept.parent.mkdir(0o700, exist_ok=True)  # it will hold unit ids
+            cursor.execute(f"attach {literal(str(written))} as written")
+            for number, table in enumerate(tables):
+                cursor.execute(f"create table written.kept_{number:02} as from {table.text}")
+            cursor.execute("detach written")
+            shutil.move(written, self._kept)
 
     def clear_shelf(self, but: Collection[str]) -> None:
         FileShelf(self.project).clear(but)

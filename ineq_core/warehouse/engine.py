@@ -49,6 +49,7 @@ _KINDS: dict[Kind, str] = {
 }
 INTEGERS: tuple[Kind, ...] = ("int32", "integer")
 NUMBERS: tuple[Kind, ...] = (*INTEGERS, "decimal", "float")
+HASHES = 2**31
 
 
 class Fetched(NamedTuple):
@@ -77,6 +78,8 @@ class Engine(ABC):
     dialect: ClassVar[str]
     text_type: ClassVar[str] = "text"
     quote_mark: ClassVar[str] = '"'
+    keeps: ClassVar[bool] = False
+    """Whether it has `row_hash`, `take_kept` and `leave_kept`."""
 
     def __init__(self, project: Project) -> None:
         self.project = project
@@ -112,6 +115,10 @@ class Engine(ABC):
         """Runs a file of `sql/` and returns its rows."""
         with self._statement(name, parameters) as sql:
             return self._fetch(sql)
+
+    def fetch_in_parallel(self, name: str, /, **parameters: object) -> Fetched:
+        """For one that reduces many rows to few, and is not split into shares."""
+        return self.fetch(name, **parameters)
 
     def select(self, name: str, /, **parameters: object) -> pd.DataFrame:
         """As `fetch`, in a frame."""
@@ -153,6 +160,18 @@ class Engine(ABC):
     def shelved(self, run_key: str) -> list[Sql]:
         with self._errors():
             return self._shelf.get(run_key) or list(map(TableName, self._recall(run_key)))
+
+    def row_hash(self, columns: dict[str, Kind]) -> Sql:
+        """An integer from 0 to under HASHES, of these columns of `log`. Any may be NULL."""
+        raise NotImplementedError
+
+    def take_kept(self) -> list[Sql]:
+        """What `leave_kept` left, as scratch tables. No other run gets them."""
+        return []
+
+    def leave_kept(self, tables: list[Sql]) -> None:
+        """Sets scratch tables aside for a later run, if it can."""
+        raise NotImplementedError
 
     def names(self, texts: list[str]) -> Sql | None:
         """A list for IN, on engines that compute a source's columns before any join drops rows."""

@@ -3,6 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from datetime import date
+from functools import cached_property
 from itertools import chain
 from typing import NamedTuple
 
@@ -16,6 +18,7 @@ from ineq_core.audit.strata import MAX_LABELS, Design, Label
 from ineq_core.warehouse.campaigns import with_audiences
 from ineq_core.warehouse.clusters import in_clusters
 from ineq_core.warehouse.engine import BadData, Engine
+from ineq_core.warehouse.kept import Kept
 from ineq_core.warehouse.sightings import Sightings, read_log
 from ineq_core.warehouse.sources import Sources
 from ineq_core.warehouse.templates import Sql, union
@@ -58,6 +61,7 @@ class Entries:
     def analysed(self, experiment_nos: Iterable[int]) -> Sql:
         return union(part.rows for part in self.parts(experiment_nos))
 
+    @cached_property
     def enrolment(self) -> pd.DataFrame:
         """The rows of enrolment.sql, in order."""
         counts = self.engine.side_by_side(
@@ -68,15 +72,19 @@ class Entries:
 
 
 def enter(
-    engine: Engine, sources: Sources, experiments: list[Experiment]
+    engine: Engine, sources: Sources, experiments: list[Experiment], night: date | None = None
 ) -> tuple[list[Design], Entries]:
-    """Finds what the log holds of each experiment. An experiment's number is its position."""
+    """Finds what the log holds of each experiment. An experiment's number is its position.
+
+    The run of a whole `night` builds on what the last one kept, and keeps what the next can use.
+    """
+    kept = night and Kept.take(engine, sources, night)
     experiments = with_audiences(engine, sources, experiments)
     designs = [Design(experiment=each, number=number) for number, each in enumerate(experiments)]
     sound = {number: each for number, each in enumerate(experiments) if not each.problem}
     if not sound:
         return designs, Entries(engine, sources, [])
-    sightings = read_log(engine, sources, sound)
+    sightings = read_log(engine, sources, sound, kept)
     everything = union(table for tables in sightings.tables for table in tables)
     labels, too_early = defaultdict(list), dict.fromkeys(sound, 0)
     for number, left_out, *label in engine.fetch(
@@ -91,8 +99,8 @@ def enter(
             design = Design.broken(experiment, problem)
         found = {"number": number, "too_early_rows": too_early[number]}
         designs[number] = design.model_copy(update=found)
-    entries, clusters = _placed(engine, sources, sightings, dict(enumerate(designs)))
-    designs = with_enrolment(designs, entries.enrolment(), engine.project.thresholds)
+    entries, clusters = _placed(engine, sources, sightings, dict(enumerate(designs)), kept)
+    designs = with_enrolment(designs, entries.enrolment, engine.project.thresholds)
     return with_clusters(designs, clusters, engine.project.thresholds), entries
 
 
@@ -119,7 +127,11 @@ def entries_of(
 
 
 def _placed(
-    engine: Engine, sources: Sources, sightings: Sightings, designs: Mapping[int, Design]
+    engine: Engine,
+    sources: Sources,
+    sightings: Sightings,
+    designs: Mapping[int, Design],
+    kept: Kept | None = None,
 ) -> tuple[Entries, ClusterEnrolment | None]:
     rows = [
         {"experiment_no": number, "stratum": slot.stratum, "arm": slot.arm, **slot.label._asdict()}
@@ -134,5 +146,7 @@ def _placed(
     )
     if sources.has_clusters:
         tables, clusters = in_clusters(engine, shares, slots, tables)
+    if kept:
+        kept.leave()
     engine.drop(*chain(*sightings.tables))
     return Entries(engine, sources, tables, clusters is not None), clusters

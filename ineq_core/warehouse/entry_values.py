@@ -63,6 +63,10 @@ def batches(metrics: Iterable[MetricColumn]) -> Iterator[Batch]:
             yield list(by_metric.values())
 
 
+def _span(days: Collection[date]) -> Window:
+    return Window(min(days), max(days))
+
+
 class EntryValues:
     """The series of a batch, for experiments whose windows end on the same day."""
 
@@ -89,8 +93,9 @@ class EntryValues:
         self._last_entry = last - timedelta((days or 1) - 1)
         late = any(start.from_entry for start in starts.values())
         opening = {start.opens for start in starts.values()}
-        self.first_start = min(opening)
-        asked = Window(self.first_start, last).dates if late else opening
+        self.openings = _span(opening)
+        self._window = Window(self.openings.first, last)
+        asked = self._window.dates if late else opening
         bounds = {day for start in starts.values() for day in start.history_bounds}
 
         def totals(asked: Collection[date], **options: Any) -> list[Sql]:
@@ -108,11 +113,11 @@ class EntryValues:
         if site or bounds or not days:
             self.over_calendar = totals({*asked, *bounds})
         self._own = self._own or self.over_calendar
-        # Most histories end at the start, and what a unit has from there on is already at hand.
-        early = any(each.history_closes != (each.opens,) * 2 for each in starts.values())
-        self._after_history = "calendar" if self.calendar else "own"
-        if early or (not self.calendar and (late or days)):
-            self._after_history = "afterwards"
+        self.separable = self.calendar and not days
+        """Whether a unit that was quiet until its entry has the same total by both rules."""
+        self._late = bool(late or days)
+        self.faulty = {metric.name for metric in self._metrics}
+        """The metrics that may have a total that cannot be used."""
         self._entries = [part.rows for part in parts]
         self._loaded: list[Sql] = []
         self._cap(pd.DataFrame() if caps is None else caps)
@@ -124,26 +129,62 @@ class EntryValues:
     def _names(self) -> list[str]:
         return [each.name for each in self.series]
 
-    def of_part(self, number: int, entries: Sql | None = None) -> Sql:
-        """The subquery entry_values.sql. `entries` are the part's, with further columns."""
-        engine = self._engine
-        totals = engine.subquery(
-            "entry_totals",
+    def find_faulty(self) -> None:
+        """One cheap pass, after which `faulty` has only the metrics that do."""
+        shared = {"metrics": self._metrics, "first_start": self.openings.first}
+        found = self._engine.side_by_side(
+            lambda table: self._engine.fetch("extremes", unit_values=table, **shared).rows[0],
+            {*self._own, *self.over_calendar},
+        )
+        self.faulty = {
+            m.name for m, *parts in zip(self._metrics, *found, strict=True) if any(parts)
+        }
+
+    def of_part(
+        self,
+        number: int,
+        entries: Sql | None = None,
+        calendar: bool = False,
+        quiet: bool | None = None,
+    ) -> Sql:
+        """The subquery entry_values.sql. `entries` are the part's, with further columns.
+
+        If `separable`, it can be of only the `quiet` units or, with the `calendar`, only the rest.
+        """
+        engine, starts = self._engine, self._starts.values()
+        days = engine.subquery(
+            "entry_days",
             entries=entries or self._entries[number],
             experiments=self.experiments,
+            metrics=self._metrics,
+            history=self.history,
+        )
+        # Most histories end at the start, and what a unit has from there on is already at hand.
+        after_history = "calendar" if calendar else "own"
+        early = any(each.history_closes != (each.opens,) * 2 for each in starts)
+        if early or (self._late and not calendar and not quiet):
+            after_history = "afterwards"
+        ends = [(day, each.history_days) for each in starts for day in each.history_closes or ()]
+        totals = engine.subquery(
+            "entry_totals",
+            entry_days=engine.computed_once(days),
             unit_values=self._own[number],
             calendar_values=self.over_calendar[number],
-            calendar=self.calendar,
-            after_history=self._after_history if self.history else None,
+            calendar=calendar,
+            quiet=quiet,
+            after_history=after_history if self.history else None,
             metrics=self._metrics,
-            first_start=self.first_start,
+            window=self._window,
+            openings=self.openings,
+            histories=ends and _span([day - timedelta(length) for day, length in ends]),
+            histories_end=ends and _span([day for day, _ in ends]),
             last_entry=self._last_entry,
         )
-        pairs = [_OWN, *[_CALENDAR] * self.calendar, *[_HISTORY] * self.history]
+        pairs = [_OWN, *[_CALENDAR] * calendar, *[_HISTORY] * self.history]
         if self.history:
             totals = engine.computed_once(totals)
         values = engine.subquery(
-            "entry_values", entry_totals=totals, series=self.series, pairs=pairs
+            "entry_values", entry_totals=totals, series=self.series, pairs=pairs, faulty=self.faulty
         )
         return engine.computed_once(values)
 

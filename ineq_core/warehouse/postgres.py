@@ -14,7 +14,9 @@ from pyarrow import csv
 
 from ineq_core.config import Project
 from ineq_core.errors import IneqError
+from ineq_core.warehouse import postgres_kept
 from ineq_core.warehouse.engine import (
+    HASHES,
     INTEGERS,
     NUMBERS,
     BadData,
@@ -24,7 +26,7 @@ from ineq_core.warehouse.engine import (
     MissingTable,
     QueryError,
 )
-from ineq_core.warehouse.templates import Sql, native
+from ineq_core.warehouse.templates import Sql, TableName, native
 from ineq_core.warehouse.waiting import LockWatch
 
 # These hold for ineq's own connections only. Every step is one pass into a hash table; sources
@@ -58,10 +60,16 @@ _TYPES = {
     pa.timestamp("us"): "timestamp",
     pa.timestamp("us", "UTC"): "timestamptz",
 }
+_ANY_HASH = "hash_array_extended(array[{}], {})"
+_HASHES = {
+    **dict.fromkeys(INTEGERS, "hashint8extended({}, {})"),
+    "text": 'hashtextextended(cast({} as text) collate "C", {})',
+}
 
 
 class PostgresEngine(Engine):
     dialect = "postgres"
+    keeps = True
 
     def __init__(self, project: Project, connect: Callable[[], Connection]) -> None:
         super().__init__(project)
@@ -99,6 +107,28 @@ class PostgresEngine(Engine):
             hashed = f"{function}(coalesce(unit_id, 0))"
         conditions = (native(f"({hashed} & 65535) % {count} = {n}") for n in range(count))
         return [None] if count == 1 else list(conditions)
+
+    def fetch_in_parallel(self, name: str, /, **parameters: object) -> Fetched:
+        with self._statement(name, parameters) as sql:
+            helpers = f"set local max_parallel_workers_per_gather = {self.workers - 1}"
+            return self._fetch(f"{helpers}; {sql}")
+
+    def row_hash(self, columns: dict[str, Kind]) -> Sql:
+        hashes = (
+            f"coalesce({_HASHES.get(kind, _ANY_HASH).format(f'log.{name}', seed)}, 0)"
+            for seed, (name, kind) in enumerate(columns.items(), 1)
+        )
+        # Hashed once more, or two rows could swap a value and leave the sum as it was.
+        return native(f"(hashint8({' # '.join(hashes)}) & {HASHES - 1})")
+
+    def take_kept(self) -> list[Sql]:
+        with self._errors(), self._cursor() as cursor:
+            names = postgres_kept.take(cursor, self._schema, lambda: self._scratch_name("kept"))
+        return list(map(TableName, names))
+
+    def leave_kept(self, tables: list[Sql]) -> None:
+        with self._errors(), self._cursor() as cursor:
+            postgres_kept.leave(cursor, self._schema, [table.text for table in tables])
 
     def clear_shelf(self, but: Collection[str]) -> None:
         with self._errors(), self._cursor() as cursor:
@@ -224,7 +254,7 @@ class PostgresEngine(Engine):
             create_table(cursor, table, rows, "unlogged")
 
     def _drop(self, table: str) -> None:
-        self._execute(f"drop table {table}")
+        self._execute(f"drop table if exists {table}")
         self._tables.remove(table)
 
     def _cancel(self) -> None:

@@ -66,7 +66,7 @@ def keep_receivers(
     designs = {experiment_of[number]: each.design for number, each in subjects.items()}
     first = next(iter(subjects.values()))
     metric = entries.sources.metrics[first.metric]
-    units = by_arm(entries.enrolment())
+    units = by_arm(entries.enrolment)
     places = {number: place for place, number in enumerate(designs)}
     units = units.assign(experiment_no=units["experiment_no"].map(places)).dropna().astype(int)
     wanted = pd.DataFrame(

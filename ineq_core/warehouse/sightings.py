@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Mapping
 from contextlib import suppress
 from datetime import date, datetime, time
-from itertools import chain
+from itertools import chain, zip_longest
 from typing import NamedTuple
 
 import pyarrow as pa
@@ -13,6 +13,7 @@ import pyarrow as pa
 from ineq_core.audit.experiment import Experiment, Window
 from ineq_core.warehouse.engine import BadData, Engine
 from ineq_core.warehouse.isolation import isolating
+from ineq_core.warehouse.kept import Kept
 from ineq_core.warehouse.sources import Sources
 from ineq_core.warehouse.spellings import declared_names, other_spellings
 from ineq_core.warehouse.templates import Sql
@@ -27,12 +28,19 @@ class Sightings(NamedTuple):
     """The experiments whose rows hold a bad value, each with the error."""
 
 
-def read_log(engine: Engine, sources: Sources, experiments: Mapping[int, Experiment]) -> Sightings:
+def read_log(
+    engine: Engine,
+    sources: Sources,
+    experiments: Mapping[int, Experiment],
+    kept: Kept | None = None,
+) -> Sightings:
     """For a campaign with no assignments, `units` stands in for the log."""
     by_log: dict[object, dict[int, Experiment]] = defaultdict(dict)
     for number, each in experiments.items():
         by_log[each.unassigned and each.unit_type][number] = each
-    found = [_read(engine, sources, some) for some in by_log.values()]
+    found = [
+        _read(engine, sources, some, kept if log is False else None) for log, some in by_log.items()
+    ]
     return Sightings(
         [list(chain(*share)) for share in zip(*(each.tables for each in found), strict=True)],
         {number: cause for each in found for number, cause in each.unreadable.items()},
@@ -53,7 +61,9 @@ def _log(engine: Engine, sources: Sources, some: dict[int, Experiment], bounds: 
     return engine.subquery("audience", units=units, experiments=bounds, variants=loaded)
 
 
-def _read(engine: Engine, sources: Sources, experiments: Mapping[int, Experiment]) -> Sightings:
+def _read(
+    engine: Engine, sources: Sources, experiments: Mapping[int, Experiment], kept: Kept | None
+) -> Sightings:
     """Only a log that spells a name in other ways, or holds a bad value, is read more than once."""
     unreadable: dict[int, str] = {}
     declared = {*declared_names(engine, sources), *(each.name for each in experiments.values())}
@@ -64,7 +74,11 @@ def _read(engine: Engine, sources: Sources, experiments: Mapping[int, Experiment
         some = {number: experiments[number] for number in numbers}
         names = sorted({name for each in some.values() for name in spellings[each.name]})
         others = sorted(declared - set(names)) if searching else []
-        bounds = engine.load("experiments", _bounds(engine, sources, some, spellings, others))
+        keeping = kept if searching else None
+        kept_nos = keeping.numbers if keeping else {}
+        bounds = engine.load(
+            "experiments", _bounds(engine, sources, some, spellings, others, kept_nos)
+        )
         shared = {
             "assignments": _log(engine, sources, some, bounds),
             "experiments": bounds,
@@ -72,10 +86,12 @@ def _read(engine: Engine, sources: Sources, experiments: Mapping[int, Experiment
             "names": None if searching else engine.names(names),
             "searching": searching,
             "clusters": sources.has_clusters,
+            "kept": keeping,
         }
+        shares = engine.shares(sources.id_kinds)
         return engine.side_by_side(
-            lambda share: engine.keep("sightings", share=share, **shared),
-            engine.shares(sources.id_kinds),
+            lambda own: engine.keep("sightings", share=own[0], earlier=own[1], **shared),
+            zip_longest(shares, keeping.tables if keeping else []),
         )
 
     def set_aside(numbers: list[int], error: BadData) -> list[Sql]:
@@ -85,11 +101,16 @@ def _read(engine: Engine, sources: Sources, experiments: Mapping[int, Experiment
         return []
 
     try:
+        if kept:
+            kept.verify(experiments)
         readings = [read(list(experiments), searching=True)]
         unknown = engine.side_by_side(
             lambda table: engine.fetch("unknown_names", sightings=table).rows, readings[0]
         )
-        spellings = other_spellings((name for rows in unknown for [name] in rows), declared)
+        names = [name for rows in unknown for [name] in rows]
+        spellings = other_spellings(names + (kept.names if kept else []), declared)
+        if kept:
+            kept.replace(experiments, readings[0])
     except BadData:
         readings = []
         with suppress(BadData):
@@ -107,6 +128,7 @@ def _bounds(
     experiments: dict[int, Experiment],
     spellings: Mapping[str, list[str]],
     others: list[str],
+    kept_nos: Mapping[int, int],
 ) -> pa.Table:
     """The bounds have the type of `assigned_at`, so no row is converted. `others` have none."""
     kind = sources.assigned_at_kind
@@ -119,6 +141,7 @@ def _bounds(
     rows = [
         {
             "experiment_no": number,
+            "kept_no": kept_nos.get(number),
             "experiment": name,
             "start_date": each.start,
             "counts_from": midnight(each.assigned_from),
@@ -129,7 +152,8 @@ def _bounds(
         for name in spellings[each.name]
     ]
     rows += [{"experiment": name} for name in others]
-    columns = {"experiment_no": pa.int32(), "experiment": pa.string(), "start_date": pa.date32()}
+    columns = dict.fromkeys(["experiment_no", "kept_no"], pa.int32())
+    columns |= {"experiment": pa.string(), "start_date": pa.date32()}
     bounds = dict.fromkeys(["counts_from", "opens", "closes"], moment)
     return pa.Table.from_pylist(rows, pa.schema(columns | bounds))
 

@@ -48,6 +48,10 @@ def render(name: str, **parameters: object) -> str:
     return _environment().get_template(f"{name}.sql").render(parameters).strip()
 
 
+def source_of(name: str) -> str:
+    return (folder("sql") / f"{name}.sql").read_text()
+
+
 def translate(sql: str, dialect: str) -> str:
     """Statements that differ only in their native pieces, as windows' do, share a translation."""
     pieces, numbers = _PLACEHOLDER.findall(sql), itertools.count()

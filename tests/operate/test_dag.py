@@ -39,7 +39,7 @@ def test_the_dag_and_the_cli_give_the_same_rows(company, new_database, tmp_path_
     assert password not in log
 
 
-def test_a_run_reads_the_log_once_and_leaves_no_table_behind(company, home):
+def test_a_run_reads_the_log_once_and_leaves_only_the_kept_tables(company, home):
     """Sums, offers, a mismatch's daily splits and a dive: all that need the entries."""
     populate(company).simple("lopsided", counts(400), counts(200))
     company.settings["engine"] = {"workers": 1}  # each worker scans for its own share of the units
@@ -60,7 +60,7 @@ def test_a_run_reads_the_log_once_and_leaves_no_table_behind(company, home):
     wait_for(lambda: company.sql(sessions).empty)
     read = company.sql("select seq_tup_read from pg_stat_user_tables where relname = 'assignments'")
     assert read.iloc[0, 0] == len(company.rows["assignments"])
-    assert company.sql(tables).equals(before)
+    assert {*company.sql(tables)["tablename"]} == {*before["tablename"], "kept_00", "kept_01"}
 
 
 def test_undelivered_alerts_fail_the_run_and_lose_nothing(company, home):

@@ -86,7 +86,9 @@ def expected_impact(run, facts, listed, row, adjust=True):
     ],
     indirect=["anywhere"],
 )
-def test_random_projects(anywhere, seed):
+def test_random_projects(anywhere, seed, monkeypatch):
+    if seed % 2:  # as a large project is summed
+        monkeypatch.setattr("ineq_core.warehouse.aggregate.SEPARATE_FROM", 0)
     facts, listed, runs = random_project(anywhere, seed)
     anywhere.settings |= {"metrics": METRICS, "history_days": HISTORY_DAYS}
     anywhere.settings["thresholds"] = {"min_group_units": 10}

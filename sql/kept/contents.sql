@@ -1,0 +1,1 @@
+select experiment_no, settings, settled from {{ contents }} as contents
