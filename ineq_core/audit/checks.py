@@ -251,7 +251,7 @@ def _entry(design: Design, from_exposure: bool) -> Measured:
             f"For {counted(overridden, 'unit')}, an assignment from {experiment.start} on "
             "overrides an earlier one in another arm."
         )
-    detail = " ".join(found) or "No assignment is left out for coming before the start."
+    detail = " ".join(found) or "No assignment of this run is left out as too early."
     yield ALL, "early_assignments", too_early + overridden, detail
     if from_exposure and design.slots:
         p_value, failure = design.balance or (1.0, None)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from datetime import date
 
-from ineq_core.audit.model import KINDS, Headline, Impact, Scope
+from ineq_core.audit.model import FLAGS, KINDS, Headline, Impact, Scope
 from ineq_core.report.formats import WORDS, change, day, percent, percent_tick, tick
 from ineq_core.report.plot import LETTER, WIDTHS, Axis, Line, Plot, Point, extent
 
@@ -67,10 +67,11 @@ def _overview_point(headline: Headline) -> Point | None:
     if not impact or impact.lift.value is None or impact.lead.value is None:
         return None
     scope = " (site-wide)" * (impact.leading_scope == "sitewide")
+    follows = impact.follows_mean and headline.verdict in FLAGS
     return Point(
         impact.lift.value,
         impact.lead.value,
-        shape=headline.verdict,
+        shape="follows_mean" if follows else headline.verdict,
         label=name + scope if headline.verdict in KINDS else "",
         tip=f"{name}, {impact.metric}: average {percent(impact.lift.value)}, "
         f"inequality {change(impact.lead.value)}{scope}",
@@ -109,8 +110,8 @@ def thin_labels(
     wanted = sorted(
         (point for point in points if point.label), key=lambda p: (not first(p), -abs(p.y))
     )
-    for place, width in enumerate(WIDTHS):
-        for point in wanted[: 2 * MAX_LABELS]:
+    for point in wanted[: 2 * MAX_LABELS]:
+        for place, width in enumerate(WIDTHS):
             room = point not in shown and len(shown) < MAX_LABELS
             if room and all(fits(point, wider) for wider in WIDTHS[place:]):
                 shown[point] = width

@@ -54,7 +54,9 @@ def sensitivity(groups: Sequence[GroupLift]) -> str:
     sizes = {group.detectable_loss: group for group in groups if group.detectable_loss}
     if not sizes:
         return "No group was tested for a loss."
-    least, most = min(sizes), max(sizes)
+    # A loss that was found was not missed.
+    least = min(sizes)
+    most = max((size for size, group in sizes.items() if not group.lost), default=least)
     if least >= 1:
         return "The groups are too small for a loss of any size to be detected reliably."
     smallest = f"The smallest loss of a group that could have been detected is {least:.1%}."

@@ -53,6 +53,7 @@ def test_where_all_lost_alike_no_group_is_singled_out(read):
     assert "sessions for users as a whole Every group lost. What next?" in page
     assert "randomised in clusters" not in page
     assert "Follows the mean: 1." in read("/digest")
+    assert "More unequal" not in read("/").partition("Neutral on average")[2].partition("Any")[0]
 
 
 def test_a_loss_of_the_mean_is_named_without_a_flag(read):
