@@ -2,19 +2,42 @@
 
 import csv
 import json
+import os
 import re
 import shutil
+import subprocess
+import sys
 from datetime import date, timedelta
 from pathlib import Path
 
+import httpx
+
 from ineq_core.audit.experiment import ALL
 from ineq_core.demo.company import PLANTED
+from tests.web.shop import started, words
+
+
+def follow_the_suggestions(printed, cwd):
+    user = {"cwd": cwd, "env": os.environ | {"PATH": os.defpath}}
+    serve, *others = re.findall(r"^  ([^#\s].*)", printed.partition("Try next:")[2], re.M)
+    with started(f"exec {serve} --port 0", shell=True, **user) as (_, url):
+        story = url.replace("/?", "/experiment?name=ranked_feed&")
+        text = words(httpx.get(story, trust_env=False, timeout=120).text)
+        assert len(others) == 2
+        for command in others:
+            assert "ranked_feed" in subprocess.check_output(command, shell=True, text=True, **user)
+    assert re.search(r"−\d+\.\d% sessions for users whose network_strength is weak", text)
+    assert len(re.findall(r"\d{4}: \+0\.\d+, more unequal", text)) == 8
 
 
 def test_the_demo_finds_every_planted_truth_and_nothing_else(company):
-    done = company.cli("demo")
+    folder = company.folder / "my demo"
+    # As under `make demo`: ineq is on the demo's PATH, but not on the user's.
+    inside = {"PATH": f"{Path(sys.executable).parent}:{os.defpath}", "UV": "uv"}
+    done = company.cli("demo", "--folder", folder.name, **inside)
     assert done.returncode == 0, done.stderr
-    folder = company.folder / "ineq-demo"
+    assert (folder / "report.html").as_uri() in done.stdout
+    follow_the_suggestions(done.stdout, company.folder)
 
     def rows(*command):
         return json.loads(company.cli(*command, "--json", "--config", folder / "ineq.yaml").stdout)

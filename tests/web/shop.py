@@ -4,6 +4,8 @@ import csv
 import html
 import io
 import re
+import signal
+import subprocess
 from contextlib import contextmanager
 from urllib.parse import quote
 
@@ -65,6 +67,17 @@ def populate(company):
 def client_of(company):
     with company.workspace() as workspace, serving(workspace) as client:
         yield client
+
+
+@contextmanager
+def started(command, **options):
+    """Yields a process that serves the app, and its address."""
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, **options) as process:
+        try:
+            yield process, re.search(r"http://\S+", process.stdout.readline())[0]
+        finally:
+            process.send_signal(signal.SIGTERM)
+            process.wait(120)
 
 
 def address(name, path="/experiment", **query):

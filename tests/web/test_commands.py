@@ -1,13 +1,8 @@
 import json
-import os
 import re
 import shutil
-import signal
 import socket
-import subprocess
 import sys
-from contextlib import contextmanager
-from pathlib import Path
 
 import httpx
 
@@ -15,18 +10,7 @@ from ineq_core.config import load_project
 from ineq_core.store.embedded import EmbeddedPostgres
 from tests.alerts.servers import MailServer
 from tests.company import END, day
-from tests.web.shop import AWKWARD, table, words
-
-
-@contextmanager
-def started(command, **options):
-    """Yields a process that serves the app, and its address."""
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, **options) as process:
-        try:
-            yield process, re.search(r"http://\S+", process.stdout.readline())[0]
-        finally:
-            process.send_signal(signal.SIGTERM)
-            process.wait(120)
+from tests.web.shop import AWKWARD, started, table, words
 
 
 def test_serve_listens_on_loopback_and_takes_its_postgres_down(company):
@@ -93,28 +77,6 @@ def test_an_export_with_no_rows_has_its_header(company):
     for view, column in (("fairness", "attribute"), ("review_queue", "status")):
         [header] = company.cli("export", view).stdout.splitlines()
         assert f',"{column}",' in header
-
-
-def test_the_demos_suggestions_work_as_printed(tmp_path):
-    """As after `make demo`: ineq is on the demo's PATH, but not on the user's."""
-    inside = {"PATH": f"{Path(sys.executable).parent}:{os.defpath}", "UV": "uv"}
-    user = {"cwd": tmp_path, "env": os.environ | {"PATH": os.defpath}}
-    folder = tmp_path / "my demo"
-    printed = subprocess.check_output(
-        ["ineq", "demo", "--folder", folder.name], cwd=tmp_path, env=os.environ | inside, text=True
-    )
-    assert (folder / "report.html").as_uri() in printed
-    serve, *others = re.findall(r"^  ([^#\s].*)", printed.partition("Try next:")[2], re.M)
-    with started(f"exec {serve} --port 0", shell=True, **user) as (_, url):
-        story = url.replace("/?", "/experiment?name=ranked_feed&")
-        page = httpx.get(story, trust_env=False, timeout=120)
-        assert len(others) == 2
-        for command in others:
-            assert "ranked_feed" in subprocess.check_output(command, shell=True, text=True, **user)
-    shutil.rmtree((folder / ".ineq/postgres").resolve())
-    text = words(page.text)
-    assert re.search(r"−\d+\.\d% sessions for users whose network_strength is weak", text)
-    assert len(re.findall(r"\d{4}: \+0\.\d+, more unequal", text)) == 8
 
 
 def test_a_range_of_days_shows_what_the_newest_day_does_not(shop):

@@ -7,8 +7,7 @@ import httpx
 
 from benchmarks.pages import TOKEN
 from ineq_core.config.alerts import Alerts
-from tests.web.shop import AWKWARD, PAGES, address, decision
-from tests.web.test_commands import started
+from tests.web.shop import AWKWARD, PAGES, address, decision, started
 
 
 def test_without_the_token_nothing_is_shown_or_saved(shop, app):
