@@ -1,5 +1,5 @@
 {# The x of a total: NULL unless it is positive and usable, and at most the cap. #}
-{% macro usable(total, metric, cap, faulty) %}
+{% macro usable(total, metric, cap, faulty=true) %}
 case when {{ total }} >= {{ 1 / metric.ceiling }}{% if faulty %} and {{ total }} <= {{ metric.ceiling }}{% endif %} then {% if cap %}least({{ total }}, {{ cap }}){% else %}{{ total }}{% endif %} end
 {%- endmacro %}
 

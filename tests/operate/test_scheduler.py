@@ -19,6 +19,7 @@ from tests.stories import story
 # A zone in which the date is not UTC's, and midnight is at least an hour away.
 ZONE = ZoneInfo("Etc/GMT+12" if datetime.now(UTC).hour <= 10 else "Etc/GMT-14")
 YESTERDAY = datetime.now(ZONE).date() - timedelta(1)
+DIGEST = "digest@example.com"
 RUNS = "/dags/inequality_audit/dagRuns"
 # Airflow adds a port to the second, and takes the slash off the third.
 ASSETS = ["activity_loaded", "postgres://warehouse.example.com/db/s/t", "s3://bucket/key/"]
@@ -83,6 +84,8 @@ def deployed(new_database, server_url, tmp_path_factory):
     gated_source(company)
     company.settings["metrics"]["sessions"]["daily"] = True
     company.settings["timezone"] = ZONE.key
+    # On some days of the month the digest is due, and the scheduler sends it meanwhile.
+    company.settings["alerts"] = company.settings.get("alerts", {}) | {"digest": DIGEST}
     company.settings["schedule"] = {
         "poll_minutes": 0.25,
         "retry_minutes": 0,
@@ -125,7 +128,7 @@ def test_a_backfill_audits_the_days_it_names_and_alerts_nobody(deployed):
     assert days["as_of"].tolist() == ["2026-03-05", "2026-03-06", "2026-03-07"]
     assert [backfill for _, backfill in deployed.published()] == [True] * 3
     assert deployed.company.queue() == {"wider": "increase"}
-    assert deployed.smtp.mails == []
+    assert [mail for mail in deployed.smtp.mails if mail.recipients != [DIGEST]] == []
 
 
 def test_a_manual_run_does_not_wait_and_retries_a_task_that_is_cut_off(deployed):
