@@ -134,7 +134,7 @@ def _truths():
 
 def coverage(clusters, sigma, experiments=1000, seed=0):
     """The shares of the final look's intervals that hold the truth: of delta, the lift, the net
-    lift, and the lifts of groups if any was audited."""
+    lift, and the lifts of groups if enough were audited to measure that."""
     random, found, truths = np.random.default_rng(seed), [], _truths()
     for units, appetite, history, _ in _rounds(random, experiments, clusters, sigma):
         values = random.poisson(np.where(units["arm"], _effect(appetite), appetite) * DAYS)
@@ -142,7 +142,7 @@ def coverage(clusters, sigma, experiments=1000, seed=0):
         found.append((results.impacts, results.groups.query("verdict != 'not_audited'")))
     impacts, groups = map(pd.concat, zip(*found, strict=True))
     shares = [holding(impacts, prefix, truth) for prefix, truth in truths.items()]
-    return [*shares, holding(groups, "", truths["lift_"])] if len(groups) else shares
+    return [*shares, holding(groups, "", truths["lift_"])] if len(groups) >= 500 else shares
 
 
 def promises():
@@ -152,6 +152,6 @@ def promises():
         queued = ever_queued(clusters, sigma)
         covered = coverage(clusters, sigma, experiments=4000 if clusters < 1000 else 1000)
         undeclared = ever_queued(clusters, sigma, experiments=200, declared=False)
-        shares = (f"{share:.1%}" for share in covered)
+        shares = [*(f"{share:.1%}" for share in covered), "too few audited"][: len(covering)]
         row(f"{clusters:,}", title, f"{queued:.1%}", f"{undeclared:.0%}", *shares)
         yield queued <= 0.05 and all(0.93 <= share <= 0.97 for share in covered)
