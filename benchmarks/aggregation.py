@@ -1,86 +1,72 @@
 """ineq's aggregation beside the plain plan, with equal sums asserted."""
 
+from dataclasses import replace
+from functools import partial
 from statistics import median
 
 from benchmarks.baseline import assert_equal, plain_plans
-from benchmarks.harness import command, project_folder, row, timed, workspace
-from benchmarks.night import Night
+from benchmarks.harness import project_folder, report, report_limit, timed, workspace
 from benchmarks.workloads import FIRST_DAY, WORKLOADS
 from ineq_core.warehouse.aggregate import aggregate
 from ineq_core.warehouse.catalogue import read_catalogue
 from ineq_core.warehouse.entries import enter
 
-ALL_WORKLOADS = {"night": Night(), **WORKLOADS}
-# Against the plain plan on the same engine. Any other workload should only be no slower.
-NIGHT_TARGETS = {"postgres": 5, "duckdb": 1, "spark": 2}
+
+def aggregated(opened, workload, day=None):
+    """With a `day`, as that night's run does it: on what the last one kept, and keeping anew."""
+    with opened.warehouse() as (engine, sources):
+        catalogue = read_catalogue(engine, sources)
+        experiments = (
+            catalogue.ended(FIRST_DAY, workload.last_day)
+            if workload.backfill
+            else catalogue.due(day or workload.last_day, late_days=0)
+        )
+        designs, entries = enter(engine, sources, experiments, day)
+        return aggregate(entries, designs)
 
 
-def side_by_side(folder, workload, engine, *others):
-    """Median seconds for ineq, the faster plain plan and any others, in turns after a warm-up."""
+def fastest_plain_plan(opened, *totals, **options):
+    """Its seconds, and the plan. The sums of all `totals` must be its own."""
+    tried = {}
+    for plan in plain_plans(opened, [each.experiment for each in totals[0].designs], **options):
+        tried[plan], rows = timed(plan)
+        for each in totals:
+            assert_equal(each, rows)
+    plan = min(tried, key=tried.get)
+    return tried[plan], plan
+
+
+def side_by_side(folder, workload, engine):
+    """Median seconds for ineq and the plain plan. Short ones take turns, or noise would decide."""
     with workspace(folder, engine) as opened:
-
-        def ours():
-            with opened.warehouse() as (running, sources):
-                catalogue = read_catalogue(running, sources)
-                experiments = (
-                    catalogue.ended(FIRST_DAY, workload.last_day)
-                    if workload.backfill
-                    else catalogue.due(workload.last_day, late_days=0)
-                )
-                designs, entries = enter(running, sources, experiments)
-                return aggregate(entries, designs)
-
-        totals, tried = ours(), {}
-        for plan in plain_plans(opened, [design.experiment for design in totals.designs]):
-            tried[plan], rows = timed(plan)
-            assert_equal(totals, rows)
-        plain = min(tried, key=tried.get)
-        turns = [
-            [timed(work)[0] for work in (ours, plain, *others)] for _ in range(_turns(tried[plain]))
-        ]
-    return tuple(median(seconds) for seconds in zip(*turns, strict=True))
+        ours = partial(aggregated, opened, workload)
+        seconds, totals = timed(ours)
+        baseline, plain = fastest_plain_plan(opened, totals)
+        again = range(min(8, 2 * int(8 / (seconds + baseline))))
+        turns = [(seconds, baseline), *((timed(ours)[0], timed(plain)[0]) for _ in again)]
+    return tuple(median(each) for each in zip(*turns, strict=True))
 
 
-def _turns(seconds):
-    """Three, and more for a plan so short that the machine's noise would decide."""
-    return max(3, min(31, int(15 / seconds)))
+def shape(name):
+    """None should be slower than its plain plan."""
+    with project_folder(WORKLOADS[name]) as folder:
+        for engine in ("postgres", "duckdb"):
+            report(f"{name}, {engine}", *side_by_side(folder, WORKLOADS[name], engine), 1)
 
 
-def report(what, seconds, baseline, target):
-    ratio = baseline / seconds
-    verdict = "met" if ratio >= target else "MISSED"
-    row(what, f"{seconds:.3g} s", f"{baseline:.3g} s", f"{ratio:.2f}×", f"{target}×", verdict)
+def growth():
+    """Ten times as much of one thing, on Postgres."""
+    base = replace(WORKLOADS["small"], units=40_000, experiments=20, metrics=4)
 
+    def seconds(workload):
+        with project_folder(workload) as folder, workspace(folder) as opened:
+            return min(timed(partial(aggregated, opened, workload))[0] for _ in range(2))
 
-def _night(folder, workload):
-    for engine, target in NIGHT_TARGETS.items():
-        memory = []
-
-        def run(engine=engine, memory=memory):
-            options = "--as-of", workload.last_day, "--config", f"{engine}.yaml"
-            memory.append(command(folder, "run", *options))
-
-        seconds, baseline, whole = side_by_side(folder, workload, engine, run)
-        report(f"night, {engine}", seconds, baseline, target)
-        row(f"the whole `ineq run` ({max(memory):.0f} MB)", f"{whole:.3g} s")
-
-
-def main(names):
-    row("workload", "ineq", "plain plan", "ratio", "target", "")
-    taken = {}
-    for name in names:
-        workload = ALL_WORKLOADS[name]
-        with project_folder(workload) as folder:
-            if name == "night":
-                _night(folder, workload)
-                continue
-            taken[name], baseline = side_by_side(folder, workload, "postgres")
-            report(f"{name}, postgres", taken[name], baseline, 1)
-            report(f"{name}, duckdb", *side_by_side(folder, workload, "duckdb"), 1)
-    for name in ("million", "ten-times-the-experiments"):
-        if {name, "tenth-of-the-units"} <= set(taken):
-            row(
-                f"{name} over tenth-of-the-units",
-                f"{taken[name] / taken['tenth-of-the-units']:.1f}×",
-                "at most 12×",
-            )
+    once = seconds(base)
+    for what, grown in {
+        "units": {"units": 10 * base.units},
+        "experiments": {"experiments": 10 * base.experiments},
+        "metrics": {"metrics": 10 * base.metrics},
+        "days": {"days": 10 * base.days, "rows_per_unit": 10 * base.rows_per_unit},
+    }.items():
+        report_limit(f"ten times the {what}", seconds(replace(base, **grown)) / once, 12, "×")

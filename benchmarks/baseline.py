@@ -44,26 +44,30 @@ def _runner(workspace):
         yield lambda sql: pd.DataFrame([row.asDict() for row in spark.sql(sql).collect()])
 
 
-def plain_plans(workspace, experiments):
+def plain_plans(workspace, experiments, calendar=False):
     """One statement for all experiments; and one for each window, if there are several."""
     windows = defaultdict(list)
     for experiment in experiments:
         windows[experiment.window].append(experiment)
-    yield partial(_run, workspace, [experiments])
+    yield partial(_run, workspace, [experiments], calendar)
     if len(windows) > 1:
-        yield partial(_run, workspace, list(windows.values()))
+        yield partial(_run, workspace, list(windows.values()), calendar)
 
 
-def _run(workspace, batches):
+def _run(workspace, batches, calendar):
     template, project = Template(Path(__file__).with_suffix(".sql").read_text()), workspace.project
-    statements = [template.render(metrics=project.metrics, experiments=each) for each in batches]
+    metrics = [name for name, each in project.metrics.items() if not each.measured_over]
+    statements = [
+        template.render(metrics=metrics, experiments=each, calendar=calendar) for each in batches
+    ]
     with _runner(workspace) as run:
         return pd.concat([run(translate(sql, project.engine.name)) for sql in statements])
 
 
 def assert_equal(totals, plain):
     expected = plain.set_index(["experiment", "variant"]).sort_index().astype(float).fillna(0)
-    for metric, rows in totals.sums.groupby("metric"):
+    sums = totals.sums[~totals.sums["metric"].isin(totals.received["metric"])]
+    for metric, rows in sums.groupby("metric"):
         ours = rows.groupby(["experiment_no", "arm"])[["n", *SUMS]].sum()
         experiments = [design.experiment for design in totals.designs]
         ours.index = [(experiments[n].name, experiments[n].variants[arm]) for n, arm in ours.index]
@@ -71,4 +75,4 @@ def assert_equal(totals, plain):
         assert ours.index.tolist() == expected.index.tolist()
         columns = ["n", *(f"{name}_{metric}" for name in SUMS)]
         np.testing.assert_allclose(ours, expected[columns], rtol=1e-9)
-    assert totals.sums["metric"].nunique() * len(SUMS) + 1 == len(expected.columns)
+    assert sums["metric"].nunique() * len(SUMS) + 1 == len(expected.columns)

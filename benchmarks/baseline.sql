@@ -1,6 +1,7 @@
 -- The from-exposure sums in the plain way: reduce the log to entries, join the facts on unit and
 -- day, total, and sum five powers of each metric.
--- It leaves out strata, history, groups, site totals and checks, which ineq computes.
+-- With `calendar` it is the paper's plan for one window, which totals each unit's facts only once.
+-- It leaves out strata, history, groups, site totals, receivers and checks, which ineq computes.
 with windows (experiment, opens, closes) as (
     {%- for each in experiments %}
     {% if not loop.first %}union all {% endif %}select '{{ each.name }}', date '{{ each.start }}', date '{{ each.window.closes }}'
@@ -17,12 +18,22 @@ entries as (
 ),
 totals as (
     select experiment, variant
-        {%- for metric in metrics %}, sum(cast({{ metric }} as double precision)) as {{ metric }}{% endfor %}
+        {%- for metric in metrics %}, {% if calendar %}{{ metric }}{% else %}sum(cast({{ metric }} as double precision)) as {{ metric }}{% endif %}{% endfor %}
     from entries
+    {%- if calendar %}
+    left join (
+        select unit_id
+            {%- for metric in metrics %}, sum(cast({{ metric }} as double precision)) as {{ metric }}{% endfor %}
+        from activity
+        where day >= date '{{ experiments[0].start }}' and day < date '{{ experiments[0].window.closes }}'
+        group by unit_id
+    ) as activity using (unit_id)
+    {%- else %}
     left join activity
         on activity.unit_id = entries.unit_id and day >= entry_day and day < closes
         and day >= date '{{ experiments | map(attribute="start") | min }}'
     group by experiment, variant, entries.unit_id
+    {%- endif %}
 )
 select experiment, variant, count(*) as n
     {%- for metric in metrics %},

@@ -1,10 +1,9 @@
 """Everything else that users call, as whole processes, on a small and a large company."""
 
-from contextlib import closing
 from dataclasses import replace
 
-from benchmarks.harness import command, project_folder, row, timed, workspace
-from benchmarks.workloads import FIRST_DAY, WORKLOADS
+from benchmarks.harness import command, cursor_on, project_folder, row, timed, url_of
+from benchmarks.workloads import FIRST_DAY, WORKLOADS, Workload
 from ineq_core.deploy.airflow import run_dag_once
 
 # The first two weeks become the time before the experiments, and one treatment widens a metric.
@@ -27,18 +26,17 @@ PLANT_A_CAMPAIGN = """
 
 
 def _execute(folder, sql):
-    with workspace(folder) as opened, closing(opened.database.connect()) as connection:
-        connection.autocommit = True
-        connection.cursor().execute(sql)
-        connection.cursor().execute("vacuum analyze")
+    with cursor_on(url_of(folder)) as cursor:
+        cursor.execute(sql)
+        cursor.execute("vacuum analyze")
 
 
 def _seconds(workload):
     day = workload.last_day
     with project_folder(workload) as folder:
 
-        def ineq(*arguments):
-            return timed(lambda: command(folder, *arguments))[0]
+        def ineq(*arguments, **options):
+            return timed(lambda: command(folder, *arguments, **options))[0]
 
         _execute(folder, PLANT_AN_EFFECT)
         yield "`ineq --help`", ineq("--help")
@@ -49,14 +47,22 @@ def _seconds(workload):
         yield "`ineq calibrate`", ineq("calibrate", "--as-of", day)
         yield "`ineq review list`", ineq("review", "list")
         yield "`ineq report`", ineq("report")
+        yield "`ineq export`", ineq("export", "impacts")
+        yield "`ineq digest`", ineq("digest")
+        yield "`ineq gate`", ineq("gate", "experiment_0003", exits=(0, 3, 4))
+        yield "`ineq plan`", ineq("plan", "--like", "experiment_0003")
+        yield "`ineq trend`", ineq("trend", "--from", FIRST_DAY, "--to", day)
+        yield "`ineq ledger`", ineq("ledger")
         _execute(folder, PLANT_A_CAMPAIGN)
         yield "`ineq run`, also with a campaign's fairness", ineq("run", "--as-of", day)
-        dag, _ = timed(lambda: run_dag_once(folder / "airflow", folder / "postgres.yaml", day))
+        home, config, url = folder / "airflow", folder / "postgres.yaml", url_of(folder)
+        dag, _ = timed(lambda: run_dag_once(home, config, day, INEQ_WAREHOUSE_URL=url))
         yield "the same through the DAG, with Airflow's start", dag
 
 
 def main():
-    sizes = [replace(WORKLOADS[name], days=42, rows_per_unit=9) for name in ("small", "million")]
+    sizes = [WORKLOADS["small"], Workload(units=200_000)]
+    sizes = [replace(each, days=42, rows_per_unit=9) for each in sizes]
     small, large = (dict(_seconds(workload)) for workload in sizes)
     row("seconds", *(f"{w.units:,} units, {w.experiments} experiments" for w in sizes))
     for name in small:

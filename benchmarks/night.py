@@ -73,7 +73,7 @@ class Night(Workload):
             "variants": pa.Table.from_pylist(variants),
             "assignments": pa.concat_tables(log),
             "activity": pa.concat_tables(facts),
-            "units": units_of(ids, random),
+            "units": units_of(self, ids, random),
         }
 
     def _days(self, random: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:

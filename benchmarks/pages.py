@@ -35,6 +35,8 @@ PAGES = {
     "experiment with offers": "/experiment?name=loyalty_coupons_100",
     "knowledge base": "/knowledge",
     "knowledge base, searched": "/knowledge?search=light+users",
+    "site": "/site",
+    "epsilon": "/epsilon",
     "digest": "/digest?month={month}",
 }
 

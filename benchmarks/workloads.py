@@ -28,6 +28,14 @@ class Workload:
     """Of this many experiments, one has segments and one has a ramp."""
     rows_per_unit: int = 6
     text_ids: bool = False
+    attributes: int = 1
+    clusters: bool = False
+    """Of ten units each, randomised together."""
+    sellers: int = 0
+    """If any, a further metric is measured over them."""
+    one_day: bool = False
+    """Everyone enters on the first day."""
+    seed: int = 0
     backfill: bool = False
     """Two-week experiments spread over all the days, in place of ones that end together."""
 
@@ -39,6 +47,17 @@ class Workload:
     def metric_names(self) -> list[str]:
         return [f"{'amount' if number % 2 else 'count'}_{number}" for number in range(self.metrics)]
 
+    @property
+    def attribute_names(self) -> list[str]:
+        return ["country", *(f"trait_{number}" for number in range(1, self.attributes))]
+
+    @property
+    def settings(self) -> dict:
+        metrics = {name: {"source": "activity", "value": name} for name in self.metric_names}
+        if self.sellers:
+            metrics["sales"] = metrics["amount_1"] | {"measured_over": "seller_id"}
+        return {"metrics": metrics, "attributes": self.attribute_names}
+
     def window(self, experiment: int) -> tuple[int, int]:
         """The first day and the number of days."""
         position = experiment % self.windows
@@ -47,8 +66,8 @@ class Workload:
         first = position * 20 // self.windows
         return first, self.days - first
 
-    def write(self, folder: Path, seed: int = 0) -> None:
-        for name, table in self.tables(np.random.default_rng(seed)).items():
+    def write(self, folder: Path) -> None:
+        for name, table in self.tables(np.random.default_rng(self.seed)).items():
             pq.write_table(table, folder / f"{name}.parquet", row_group_size=250_000)
 
     def tables(self, random: np.random.Generator) -> dict[str, pa.Table]:
@@ -57,9 +76,11 @@ class Workload:
 
 WORKLOADS = {
     "million": Workload(),
-    "million-ten-windows": Workload(windows=10),
-    "tenth-of-the-units": Workload(units=100_000),
-    "ten-times-the-experiments": Workload(units=100_000, experiments=400),
+    "ten-windows": Workload(units=200_000, windows=10),
+    "event-level": Workload(units=100_000, rows_per_unit=100),
+    "five-attributes": Workload(units=200_000, attributes=5),
+    "clusters": Workload(units=200_000, clusters=True),
+    "measured-over": Workload(units=200_000, sellers=5_000),
     "small-experiments": Workload(
         units=100_000, experiments=2_000, enrolled=0.01, metrics=30, windows=10
     ),
@@ -75,7 +96,6 @@ WORKLOADS = {
         backfill=True,
     ),
     "small": Workload(units=10_000, experiments=5),
-    "twice-small": Workload(units=20_000, experiments=5),
 }
 
 
@@ -94,13 +114,14 @@ def _tables(workload: Workload, random: np.random.Generator) -> dict[str, pa.Tab
         # A log grows by time, so no experiment's or unit's rows lie together.
         "assignments": log.take(pc.sort_indices(log["assigned_at"])),
         "activity": _activity(workload, ids, random),
-        "units": units_of(ids, random),
+        "units": units_of(workload, ids, random),
     }
 
 
-def units_of(ids: pa.Array, random: np.random.Generator) -> pa.Table:
-    countries = pa.array(["BR", "DE", "IN", "JP", "US"]).take(random.integers(5, size=len(ids)))
-    return pa.table({"unit_id": ids, "country": countries})
+def units_of(workload: Workload, ids: pa.Array, random: np.random.Generator) -> pa.Table:
+    values = pa.array(["BR", "DE", "IN", "JP", "US"])
+    columns = {n: values.take(random.integers(5, size=len(ids))) for n in workload.attribute_names}
+    return pa.table({"unit_id": ids, **columns})
 
 
 def _activity(workload: Workload, ids: pa.Array, random: np.random.Generator) -> pa.Table:
@@ -112,6 +133,8 @@ def _activity(workload: Workload, ids: pa.Array, random: np.random.Generator) ->
     for number, name in enumerate(workload.metric_names):
         counts = random.poisson(2 / (1 + number % 8), len(unit)).astype(np.int32)
         columns[name] = counts * random.lognormal(0, 1, len(unit)) if number % 2 else counts
+    if workload.sellers:
+        columns["seller_id"] = (workload.sellers * random.random(len(unit)) ** 2).astype(np.int64)
     return pa.table(columns)
 
 
@@ -124,20 +147,25 @@ def _experiment(
     start = FIRST_DAY + timedelta(first)
     segmented = number % workload.stratified_every == 0
     ramped = (number + 1) % workload.stratified_every == 0
+    if workload.clusters:
+        segmented = ramped = False
+    ramped &= not workload.one_day
     arms = ["control", *(f"treatment_{arm}" for arm in range(1, workload.arms))]
     even, early = np.ones(len(arms)), np.array([4.0] + [1.0] * (len(arms) - 1))
     phases = {start: early, start + timedelta(days // 2): even} if ramped else {start: even}
 
     size = int(workload.enrolled * len(ids))
     unit = random.choice(len(ids), size, replace=False)
-    moment = random.random(size) * days
+    moment = random.random(size) * (1 if workload.one_day else days)
     arm = random.integers(len(arms), size=size)
+    if workload.clusters:
+        arm = random.integers(len(arms), size=len(ids))[unit // 10]
     if ramped:
         before = moment < days // 2
         arm[before] = random.choice(len(arms), before.sum(), p=early / early.sum())
     again = random.integers(size, size=size // 8)
     # The plain plan cannot tell a move from a crossover, so ramps have neither.
-    crossed = random.random(len(again)) < (0 if ramped else 0.01)
+    crossed = random.random(len(again)) < (0 if ramped or workload.clusters else 0.01)
     unit = np.r_[unit, unit[again]]
     arm = np.r_[arm, (arm[again] + crossed) % len(arms)]
     moment = np.r_[moment, random.uniform(moment[again], days)]
@@ -164,5 +192,6 @@ def _experiment(
                 "assigned_at": pa.array(assigned_at, pa.timestamp("us", "UTC")),
                 "segment": pa.array(segments, pa.string()).take(unit % workload.segments),
             }
+            | ({"cluster_id": unit // 10} if workload.clusters else {})
         ),
     )

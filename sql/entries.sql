@@ -48,3 +48,6 @@ where unit_id is not null and not exists (
     select 1 from repeated
     where repeated.experiment_no = sightings.experiment_no and repeated.unit_id = sightings.unit_id
 )
+{% if in_order %}
+order by unit_id
+{% endif %}

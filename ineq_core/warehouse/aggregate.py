@@ -45,7 +45,11 @@ def aggregate(entries: Entries, designs: list[Design]) -> Totals:
     census = Census(engine, sources, Census.span(design.experiment for design in designs))
 
     progress.info("Summing %s", counted(len(engine.project.metrics), "metric"))
-    found = engine.side_by_side(lambda key: _Ending(entries, endings[key], *key).sum(), endings)
+    # Only the running experiments' unit values are left at hand: a backfill has too many.
+    latest = max((last for last, _ in endings), default=None)
+    found = engine.side_by_side(
+        lambda key: _Ending(entries, endings[key], *key, for_dives=key[0] == latest).sum(), endings
+    )
     sums, series, groups = (
         of_own_metrics(rows, designs) for rows in batch_sums.combine(list(chain(*found)), units)
     )
@@ -76,10 +80,16 @@ class _Ending:
     """The experiments of one unit type whose windows end on one day. They share unit values."""
 
     def __init__(
-        self, entries: Entries, designs: dict[int, Design], last: date, kind: str | None
+        self,
+        entries: Entries,
+        designs: dict[int, Design],
+        last: date,
+        kind: str | None,
+        for_dives: bool,
     ) -> None:
         self.engine, self.sources = entries.engine, entries.sources.of(kind)
         self.designs, self.last, self.parts = designs, last, entries.parts(designs)
+        self.for_dives = for_dives
         self.clustered = any(design.clusters for design in designs.values())
         self.site_units: list[Sql] = []
         self.site_size: SiteSize | None = None
@@ -184,7 +194,7 @@ class _Ending:
         )
         if separate and WideRows(arms, values.series).key("n").sum() < units:
             engine.side_by_side(partial(sum_cells, pack=first, calendar=True, quiet=False), numbers)
-        values.drop()
+        values.drop(self.for_dives)
         found = arms, site, groups, values.caps
         return BatchSums(
             list(starts),

@@ -20,7 +20,7 @@ def in_clusters(
     )
     everyone = union(members)
     seen = engine.keep("clusters/sightings", sightings=union(sightings), members=everyone)
-    placed = engine.keep("entries", sightings=seen, slots=slots)
+    placed = engine.keep("entries", sightings=seen, slots=slots, in_order=False)
     clusters = engine.keep(
         "clusters/blocks", clusters=placed, members=everyone, entries=union(entries), blocks=BLOCKS
     )

@@ -57,6 +57,12 @@ class Fetched(NamedTuple):
     rows: Sequence[tuple[Any, ...]]
 
 
+class AtHand(NamedTuple):
+    kind: object
+    covers: set[object]
+    tables: list[Sql]
+
+
 class QueryError(IneqError):
     """The engine refused a statement."""
 
@@ -78,6 +84,8 @@ class Engine(ABC):
     dialect: ClassVar[str]
     text_type: ClassVar[str] = "text"
     quote_mark: ClassVar[str] = '"'
+    joins_faster_in_order: ClassVar[bool] = False
+    """Whether it repays the sort to store the entries by unit."""
     keeps: ClassVar[bool] = False
     """Whether it has `row_hash`, `take_kept` and `leave_kept`."""
 
@@ -89,6 +97,8 @@ class Engine(ABC):
         self._turns = threading.Semaphore(self.workers)
         self._failure: BaseException | None = None
         self._shelf: dict[str, list[Sql]] = {}
+        self.at_hand: list[AtHand] = []
+        """The unit values that an audit has left for its dives."""
         self._places: dict[Sql, dict[str, str]] = {}
         self._fails = cache(self._probe)
 
@@ -115,10 +125,6 @@ class Engine(ABC):
         """Runs a file of `sql/` and returns its rows."""
         with self._statement(name, parameters) as sql:
             return self._fetch(sql)
-
-    def fetch_in_parallel(self, name: str, /, **parameters: object) -> Fetched:
-        """For one that reduces many rows to few, and is not split into shares."""
-        return self.fetch(name, **parameters)
 
     def select(self, name: str, /, **parameters: object) -> pd.DataFrame:
         """As `fetch`, in a frame."""
@@ -197,6 +203,10 @@ class Engine(ABC):
     def quote(self, column: str) -> str:
         mark = self.quote_mark
         return mark + column.replace(mark, mark * 2) + mark
+
+    def bytewise(self, text: str) -> str:
+        """An expression that is compared and sorted by its bytes, whatever the language."""
+        return text
 
     def relation(self, select: str, places: dict[str, str] | None = None) -> Sql:
         """`places` has what an error calls each column, and under "" the whole."""

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from datetime import date
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import chain
 from typing import NamedTuple
 
@@ -78,7 +78,7 @@ def enter(
 
     The run of a whole `night` builds on what the last one kept, and keeps what the next can use.
     """
-    kept = night and Kept.take(engine, sources, night)
+    kept = Kept.take(engine, sources, night) if night else None
     experiments = with_audiences(engine, sources, experiments)
     designs = [Design(experiment=each, number=number) for number, each in enumerate(experiments)]
     sound = {number: each for number, each in enumerate(experiments) if not each.problem}
@@ -141,9 +141,8 @@ def _placed(
     slots = engine.load("slots", pa.Table.from_pylist(rows, _SLOTS))
 
     shares, clusters = list(map(union, sightings.tables)), None
-    tables = engine.side_by_side(
-        lambda share: engine.keep("entries", sightings=share, slots=slots), shares
-    )
+    place = partial(engine.keep, "entries", slots=slots, in_order=engine.joins_faster_in_order)
+    tables = engine.side_by_side(lambda share: place(sightings=share), shares)
     if sources.has_clusters:
         tables, clusters = in_clusters(engine, shares, slots, tables)
     if kept:

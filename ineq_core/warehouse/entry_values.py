@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from datetime import date, timedelta
 from functools import partial
-from typing import Any, NamedTuple, Self
+from typing import NamedTuple, Self
 
 import pandas as pd
 import pyarrow as pa
@@ -12,7 +12,7 @@ import pyarrow as pa
 from ineq_core.audit.experiment import Window
 from ineq_core.audit.strata import Design
 from ineq_core.config import WindowRule
-from ineq_core.warehouse.engine import Engine
+from ineq_core.warehouse.engine import AtHand, Engine
 from ineq_core.warehouse.entries import Part
 from ineq_core.warehouse.sources import MetricColumn, SeriesColumn, Sources
 from ineq_core.warehouse.templates import Sql, union
@@ -98,11 +98,23 @@ class EntryValues:
         asked = self._window.dates if late else opening
         bounds = {day for start in starts.values() for day in start.history_bounds}
 
-        def totals(asked: Collection[date], **options: Any) -> list[Sql]:
-            keep = partial(keep_unit_values, engine, sources, self._metrics, asked, last, **options)
-            return engine.side_by_side(
-                lambda part: keep(share=part.share, only=None if site else part.rows), parts
+        self._made: list[AtHand] = []
+
+        def totals(asked: Collection[date], first_days: int | None = None) -> list[Sql]:
+            kind = last, first_days, [part.share for part in parts]
+            covers: set[object] = {*asked, *(metric.name for metric in self._metrics)}
+            for each in [] if site else engine.at_hand:
+                if each.kind == kind and each.covers >= covers:
+                    return each.tables
+            keep = partial(keep_unit_values, engine, sources, self._metrics, asked, last)
+            tables = engine.side_by_side(
+                lambda part: keep(
+                    first_days=first_days, share=part.share, only=None if site else part.rows
+                ),
+                parts,
             )
+            self._made.append(AtHand(kind, covers, tables))
+            return tables
 
         self.history = bool(bounds)
         self.calendar = site and bool(late or days)
@@ -191,8 +203,13 @@ class EntryValues:
     def rows(self) -> Sql:
         return union(map(self.of_part, range(len(self._entries))))
 
-    def drop(self) -> None:
-        self._engine.drop(*{*self._own, *self.over_calendar, *self._loaded})
+    def drop(self, for_dives: bool = False) -> None:
+        """`for_dives`, the unit values stay at hand for as long as the engine."""
+        if for_dives:
+            self._engine.at_hand += self._made
+        else:
+            self._engine.drop(*(table for each in self._made for table in each.tables))
+        self._engine.drop(*self._loaded)
 
     def _cap(self, caps: pd.DataFrame) -> None:
         self.caps = caps.reindex(list(self._starts), columns=self._names).astype(float)

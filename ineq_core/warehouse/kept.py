@@ -9,8 +9,7 @@ import hashlib
 from collections.abc import Mapping
 from contextlib import suppress
 from datetime import date, timedelta
-from functools import partial
-from typing import Self
+from typing import Any, Self
 
 import pyarrow as pa
 
@@ -62,7 +61,7 @@ class Kept:
                 self._verify(experiments, *self._taken)
 
     def _verify(self, experiments: Mapping[int, Experiment], contents: Sql, *tables: Sql) -> None:
-        engine, rows = self._engine, self._engine.fetch("kept/contents", contents=contents).rows
+        rows = self._engine.fetch("kept/contents", contents=contents).rows
         until = min((settled for *_, settled in rows), default=date.max)
         kept_no = {settings: number for number, settings, _ in rows}
         candidates = {
@@ -72,30 +71,20 @@ class Kept:
         }
         if not candidates or until > self.settled:
             return
-        in_log, in_sightings = (
-            {key: (int(settled), int(checksum)) for key, settled, checksum in found.rows}
-            for found in engine.together(
-                partial(
-                    engine.fetch_in_parallel,
-                    "kept/in_log",
-                    assignments=self._sources.assignments,
-                    until=until,
-                    row_hash=self.row_hash,
-                    modulus=self.modulus,
-                ),
-                partial(
-                    engine.fetch, "kept/in_sightings", sightings=union(tables), modulus=self.modulus
-                ),
-            )
-        )
+        log = {"assignments": self._sources.assignments, "row_hash": self.row_hash}
+        in_log = self._checksums("kept/in_log", until=until, **log)
+        in_sightings = self._checksums("kept/in_sightings", sightings=union(tables))
         for number, each in experiments.items():
-            if number in candidates and in_sightings.get(candidates[number]) == in_log.get(
-                each.name
-            ):
+            found = in_log.get(each.name)
+            if number in candidates and in_sightings.get(candidates[number]) == found:
                 self.numbers[number] = candidates[number]
-            elif each.name in in_log:
+            elif found:
                 self.stale.append(number)
         self.tables, self.until, self.names = list(tables), until, list(filter(None, in_log))
+
+    def _checksums(self, name: str, **parameters: object) -> dict[Any, tuple[int, int]]:
+        rows = self._engine.fetch(name, modulus=self.modulus, **parameters).rows
+        return {key: (int(settled), int(checksum)) for key, settled, checksum in rows}
 
     def replace(self, experiments: Mapping[int, Experiment], tables: list[Sql]) -> None:
         """With tonight's sightings."""

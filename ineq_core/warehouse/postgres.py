@@ -60,6 +60,8 @@ _TYPES = {
     pa.timestamp("us"): "timestamp",
     pa.timestamp("us", "UTC"): "timestamptz",
 }
+# These reduce many rows to few in one statement, with a parallel worker for each idle turn.
+_UNSHARED = {"kept/in_log", "kept/in_sightings", "labels", "source_days", "groups/largest_values"}
 _ANY_HASH = "hash_array_extended(array[{}], {})"
 _HASHES = {
     **dict.fromkeys(INTEGERS, "hashint8extended({}, {})"),
@@ -69,6 +71,7 @@ _HASHES = {
 
 class PostgresEngine(Engine):
     dialect = "postgres"
+    joins_faster_in_order = True
     keeps = True
 
     def __init__(self, project: Project, connect: Callable[[], Connection]) -> None:
@@ -108,10 +111,19 @@ class PostgresEngine(Engine):
         conditions = (native(f"({hashed} & 65535) % {count} = {n}") for n in range(count))
         return [None] if count == 1 else list(conditions)
 
-    def fetch_in_parallel(self, name: str, /, **parameters: object) -> Fetched:
+    def fetch(self, name: str, /, **parameters: object) -> Fetched:
+        if name not in _UNSHARED:
+            return super().fetch(name, **parameters)
         with self._statement(name, parameters) as sql:
-            helpers = f"set local max_parallel_workers_per_gather = {self.workers - 1}"
-            return self._fetch(f"{helpers}; {sql}")
+            idle = sum(self._turns.acquire(blocking=False) for _ in range(self.workers - 1))
+            try:
+                return self._fetch(f"set local max_parallel_workers_per_gather = {idle}; {sql}")
+            finally:
+                for _ in range(idle):
+                    self._turns.release()
+
+    def bytewise(self, text: str) -> str:
+        return f'({text}) collate "C"'
 
     def row_hash(self, columns: dict[str, Kind]) -> Sql:
         hashes = (

@@ -262,7 +262,10 @@ class Sources:
             return f"cast(null as {'date' if column in _TIMES else self._engine.text_type})"
         table.kind(column)
         quoted = self._engine.quote(table.find(column) or column)
-        return self._unit_id(quoted, table.kind(column)) if column == "unit_id" else quoted
+        if column != "unit_id":
+            return quoted
+        unit_id = self._unit_id(quoted, table.kind(column))
+        return self._engine.bytewise(unit_id) if self.ids_are_text else unit_id
 
     def _unit_id(self, column: str, kind: Kind) -> str:
         """Whole numbers need no work, and in a warehouse that has only those they get none."""

@@ -3,13 +3,13 @@
 select
     clusters.*,
     cast(row_number() over (
-        partition by experiment_no, arm, crossover order by stratum, md5(unit_id)
+        partition by clusters.experiment_no, arm, crossover order by stratum, md5(unit_id)
     ) % {{ blocks }} as integer) as block
 from {{ clusters }} as clusters
-where crossover or exists (
-    select 1
+left join (
+    select distinct experiment_no, members.cluster_key
     from {{ members }} as members
     join {{ entries }} as entries using (experiment_no, unit_id)
     where not entries.crossover
-        and experiment_no = clusters.experiment_no and members.cluster_key = clusters.unit_id
-)
+) as analysed on analysed.experiment_no = clusters.experiment_no and analysed.cluster_key = clusters.unit_id
+where clusters.crossover or analysed.cluster_key is not null
