@@ -8,7 +8,7 @@ select
     {% set cap %}{% if each.metric.own_caps %}{{ each.metric.name }}_cap{% elif each.metric.cap %}{{ each.metric.cap }}{% endif %}{% endset %}
     {%- for total, x, y, why_not in pairs %},
     {% set column %}{{ each.metric.name }}_{{ total }}{% endset %}
-    {# Nothing has looked for a history's faults. #}
+    {# A history is a difference, which the survey has not seen. #}
     {% set value = usable(column, each.metric, cap, each.metric.name in faulty or not why_not) %}
     {{ value }} as {{ each.name }}_{{ x }},
     {{ powered(value, each.aversion) }} as {{ each.name }}_{{ y }}

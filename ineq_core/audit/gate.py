@@ -79,8 +79,10 @@ def _increases(impacts: pd.DataFrame) -> Said:
     rows = impacts[rose & ~impacts["benign"]].sort_values("position")
     rows = rows.drop_duplicates([*_TREATMENT, "metric"])
     names = [
-        metric + f" in the segment '{segment}'" * (segment != ALL)
-        for metric, segment in zip(rows["metric"], rows["segment"], strict=True)
+        row.metric
+        + f" in the segment '{row.segment}'" * (row.segment != ALL)
+        + _WHERE["sitewide"] * (row.verdict != "increase")
+        for row in rows.itertuples()
     ]
     return _listed(rows, names, "It made {} more unequal.")
 

@@ -182,7 +182,7 @@ class _Ending:
             )
             site.append(rows)
 
-        values.find_faulty()
+        values.survey()
         numbers, (first, *others) = range(len(self.parts)), self.packs
         units = sum(design.units for design in self.designs.values())
         separate = values.separable and units >= SEPARATE_FROM

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from datetime import date, timedelta
 from functools import partial
+from itertools import compress
 from typing import NamedTuple, Self
 
 import pandas as pd
@@ -141,16 +142,16 @@ class EntryValues:
     def _names(self) -> list[str]:
         return [each.name for each in self.series]
 
-    def find_faulty(self) -> None:
-        """One cheap pass, after which `faulty` has only the metrics that do."""
-        shared = {"metrics": self._metrics, "first_start": self.openings.first}
+    def survey(self) -> None:
+        """One cheap pass, after which `history` and `faulty` hold only what the facts bear out."""
+        shared = {"metrics": self._metrics, "openings": self.openings}
         found = self._engine.side_by_side(
-            lambda table: self._engine.fetch("extremes", unit_values=table, **shared).rows[0],
+            lambda table: self._engine.fetch("survey", unit_values=table, **shared).rows[0],
             {*self._own, *self.over_calendar},
         )
-        self.faulty = {
-            m.name for m, *parts in zip(self._metrics, *found, strict=True) if any(parts)
-        }
+        any_history, *faulty = map(any, zip(*found, strict=True))
+        self.history &= any_history
+        self.faulty = {metric.name for metric in compress(self._metrics, faulty)}
 
     def of_part(
         self,

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from datetime import timedelta
+from itertools import chain
 
 import pandas as pd
 import pyarrow as pa
@@ -53,7 +54,12 @@ def received(entries: Entries, designs: list[Design], units: pd.DataFrame) -> pd
             and design.experiment.has(metric.title)
             and not design.clusters
         ]
-        return [rows for found in isolating(sum_up, wanted, give_up) for rows in found]
+        # Receivers span the shares of the units, so here the workers share out the experiments.
+        shares = len(entries.tables)
+        found = entries.engine.side_by_side(
+            lambda share: isolating(sum_up, wanted[share::shares], give_up), range(shares)
+        )
+        return list(chain(*chain(*found)))
 
     found = [rows for each in entries.engine.side_by_side(of_metric, metrics) for rows in each]
     return pd.concat([empty(RECEIVED), *found], ignore_index=True)[list(RECEIVED)].astype(RECEIVED)
