@@ -76,11 +76,11 @@ class Workload:
 
 WORKLOADS = {
     "million": Workload(),
-    "ten-windows": Workload(units=200_000, windows=10),
-    "event-level": Workload(units=100_000, rows_per_unit=100),
-    "five-attributes": Workload(units=200_000, attributes=5),
-    "clusters": Workload(units=200_000, clusters=True),
-    "measured-over": Workload(units=200_000, sellers=5_000),
+    "ten-windows": Workload(units=50_000, windows=10),
+    "event-level": Workload(units=50_000, rows_per_unit=100),
+    "five-attributes": Workload(units=50_000, attributes=5),
+    "clusters": Workload(units=50_000, clusters=True),
+    "measured-over": Workload(units=50_000, sellers=5_000),
     "small-experiments": Workload(
         units=100_000, experiments=2_000, enrolled=0.01, metrics=30, windows=10
     ),

@@ -51,7 +51,8 @@ with DAG(
     )
     read_entries = ReadEntriesOperator(
         doc_md="Reduces the assignment log to one row for each enrolled unit: its arm, stratum "
-        "and day of entry. The later tasks read these entries, and `dive_deeper` drops them."
+        "and day of entry. It builds on the last night's reading where the log still agrees with "
+        "that. The later tasks read these entries, and `dive_deeper` drops them."
     )
 
     with TaskGroup(
