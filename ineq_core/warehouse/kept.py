@@ -6,6 +6,7 @@ its own, so a second run beside it, or one after it was killed, just reads the w
 """
 
 import hashlib
+import logging
 from collections.abc import Mapping
 from contextlib import suppress
 from datetime import date, timedelta
@@ -14,9 +15,12 @@ from typing import Any, Self
 import pyarrow as pa
 
 from ineq_core.audit.experiment import Experiment
+from ineq_core.errors import counted
 from ineq_core.warehouse.engine import HASHES, Engine, Kind, QueryError
 from ineq_core.warehouse.sources import Sources
 from ineq_core.warehouse.templates import Sql, source_of, union
+
+progress = logging.getLogger("ineq.progress")
 
 
 class Kept:
@@ -81,6 +85,8 @@ class Kept:
             elif found:
                 self.stale.append(number)
         self.tables, self.until, self.names = list(tables), until, list(filter(None, in_log))
+        spared = counted(len(experiments) - len(self.stale), "experiment")
+        progress.info("Reading the log from %s on, for %s with no older change", until, spared)
 
     def _checksums(self, name: str, **parameters: object) -> dict[Any, tuple[int, int]]:
         rows = self._engine.fetch(name, modulus=self.modulus, **parameters).rows
