@@ -11,7 +11,7 @@ up: | $(UV)
 	@$(RUN) ineq up
 
 test: | $(UV)
-	$(RUN) pytest -n 2 --dist loadfile -m "not spark"
+	$(RUN) pytest -n 3 --dist loadfile -m "not spark"
 
 test-spark: | $(UV)
 	$(RUN) --extra spark pytest -m spark

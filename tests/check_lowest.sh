@@ -17,4 +17,4 @@ for requirement in project["dependencies"]:
     print("==".join(re.match(r"([\w-]+)>=([\d.]+)", requirement).groups()))
 PYTHON
 "$uv" pip install --quiet --python $venv --constraints $venv/floors.txt --editable . --group dev
-PATH=$PWD/$venv/bin:$PATH $venv/bin/pytest -n 2 --dist loadfile -m "not spark" "$@"
+PATH=$PWD/$venv/bin:$PATH $venv/bin/pytest -n 3 --dist loadfile -m "not spark" "$@"
