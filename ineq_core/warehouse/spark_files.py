@@ -30,11 +30,10 @@ def read_parquet(spark: SparkSession, path: str) -> DataFrame:
 
     def completed(file: str, part: DataFrame) -> DataFrame:
         lacking = set(everywhere) - {name.lower() for name in part.columns}
-        return part.withColumns(
-            {
-                everywhere[name]: sql.raise_error(f"{file} has no column '{name}'")
-                for name in lacking
-            }
+        refusals = (
+            sql.raise_error(f"{file} has no column '{name}'").alias(everywhere[name])
+            for name in lacking
         )
+        return part.select("*", *refusals)
 
     return reduce(lambda one, other: one.unionByName(other), map(completed, parts, parts.values()))

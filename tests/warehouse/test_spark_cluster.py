@@ -10,7 +10,6 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
-import yaml
 
 from tests.company import END, Company, counts, day
 
@@ -73,9 +72,8 @@ def assert_same_as_postgres(company, new_database, master):
     fill(company)
     fill(on_spark)
     company.audit()
+    on_spark.settings["engine"] = {"name": "spark", "master": master}
     on_spark.save()
-    engine = {"engine": {"name": "spark", "master": master}}
-    on_spark.config.write_text(yaml.safe_dump(on_spark.settings | engine))
     done = on_spark.cli("run", "--as-of", END)
     assert done.returncode == 0, done.stderr
 
