@@ -61,7 +61,7 @@ def _seconds(workload):
 
 
 def main():
-    sizes = [WORKLOADS["small"], Workload(units=200_000)]
+    sizes = [WORKLOADS["small"], Workload(units=100_000)]
     sizes = [replace(each, days=42, rows_per_unit=9) for each in sizes]
     small, large = (dict(_seconds(workload)) for workload in sizes)
     row("seconds", *(f"{w.units:,} units, {w.experiments} experiments" for w in sizes))

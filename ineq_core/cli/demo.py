@@ -20,7 +20,8 @@ if TYPE_CHECKING:
 commands = typer.Typer()
 progress = logging.getLogger("ineq.progress")
 
-_EARLIER_DAYS = (9, 6, 3)
+# The second is a weekly look, which a later run would have to make up.
+_EARLIER_DAYS = (9, 7, 3)
 
 
 @commands.command()
@@ -60,7 +61,7 @@ def demo(
 
 def _audit_earlier_days(workspace: "Workspace", as_of: date) -> None:
     """For the trend by day. As a backfill with no follow-ups, it neither alerts nor dives."""
-    from ineq_core.steps.pipeline import STEPS
+    from ineq_core.steps.pipeline import run_steps
     from ineq_core.steps.start import start_run
 
     progress.info("Auditing %d earlier days", len(_EARLIER_DAYS))
@@ -69,8 +70,7 @@ def _audit_earlier_days(workspace: "Workspace", as_of: date) -> None:
     for days in _EARLIER_DAYS:
         with workspace.sharing_warehouse() as sharing:
             run_key = start_run(sharing, as_of - timedelta(days), backfill=True)
-            for step in STEPS:
-                step(sharing, run_key)
+            run_steps(sharing, run_key)
     progress.setLevel(level)
 
 
