@@ -28,7 +28,7 @@ def aggregated(opened, workload, day=None):
 def fastest_plain_plan(opened, *totals, **options):
     """Its seconds, and the plan. The sums of all `totals` must be its own."""
     tried = {}
-    for plan in plain_plans(opened, [each.experiment for each in totals[0].designs], **options):
+    for plan in plain_plans(opened, totals[0].designs, **options):
         tried[plan], rows = timed(plan)
         for each in totals:
             assert_equal(each, rows)

@@ -44,12 +44,12 @@ def _runner(workspace):
         yield lambda sql: pd.DataFrame([row.asDict() for row in spark.sql(sql).collect()])
 
 
-def plain_plans(workspace, experiments, calendar=False):
+def plain_plans(workspace, designs, calendar=False):
     """One statement for all experiments; and one for each window, if there are several."""
     windows = defaultdict(list)
-    for experiment in experiments:
-        windows[experiment.window].append(experiment)
-    yield partial(_run, workspace, [experiments], calendar)
+    for design in designs:
+        windows[design.experiment.window].append(design)
+    yield partial(_run, workspace, [designs], calendar)
     if len(windows) > 1:
         yield partial(_run, workspace, list(windows.values()), calendar)
 
@@ -58,7 +58,7 @@ def _run(workspace, batches, calendar):
     template, project = Template(Path(__file__).with_suffix(".sql").read_text()), workspace.project
     metrics = [name for name, each in project.metrics.items() if not each.measured_over]
     statements = [
-        template.render(metrics=metrics, experiments=each, calendar=calendar) for each in batches
+        template.render(metrics=metrics, designs=each, calendar=calendar) for each in batches
     ]
     with _runner(workspace) as run:
         return pd.concat([run(translate(sql, project.engine.name)) for sql in statements])

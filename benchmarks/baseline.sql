@@ -2,18 +2,21 @@
 -- day, total, and sum five powers of each metric.
 -- With `calendar` it is the paper's plan for one window, which totals each unit's facts only once.
 -- It leaves out strata, history, groups, site totals, receivers and checks, which ineq computes.
-with windows (experiment, opens, closes) as (
-    {%- for each in experiments %}
-    {% if not loop.first %}union all {% endif %}select '{{ each.name }}', date '{{ each.start }}', date '{{ each.window.closes }}'
+-- As in ineq, an experiment whose arms entered on different days counts from its start.
+{%- set experiments = designs | map(attribute="experiment") | list %}
+with windows (experiment, opens, closes, latest) as (
+    {%- for design in designs %}{% set each = design.experiment %}
+    {% if not loop.first %}union all {% endif %}select '{{ each.name }}', date '{{ each.start }}', date '{{ each.window.closes }}',
+        date '{{ each.window.last if design.counts_from_entry("exposure") else each.start }}'
     {%- endfor %}
 ),
 entries as (
     select experiment, unit_id, min(variant) as variant, closes,
-        greatest(cast(min(assigned_at) as date), opens) as entry_day
+        least(greatest(cast(min(assigned_at) as date), opens), latest) as entry_day
     from assignments
     join windows using (experiment)
     where assigned_at < closes
-    group by experiment, unit_id, opens, closes
+    group by experiment, unit_id, opens, closes, latest
     having min(variant) = max(variant)
 ),
 totals as (

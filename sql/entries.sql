@@ -2,20 +2,14 @@
 -- A later one in another arm makes the unit `moved` from the first ramp on. Before that, or at the
 -- very moment of the first, it makes it a `crossover`, which is not analysed.
 -- An assignment from before the start is `overridden` if the first one after it is in another arm.
-with repeated as (
-    -- Only these few have to be put in order.
-    select experiment_no, unit_id
-    from {{ sightings }} as sightings
-    where unit_id is not null
-    group by experiment_no, unit_id
-    having count(*) > 1
-),
-placed as (
+-- Only the `repeated` units have to be put in order.
+{% set entry_day %}greatest(cast(first_at as date), start_date){% endset %}
+with placed as (
     select
-        experiment_no, unit_id, stratum, arm, phase, first_at, entry_day,
+        experiment_no, unit_id, stratum, arm, phase, first_at, {{ entry_day }} as entry_day,
         early and not first_value(early) over started and arm <> first_value(arm) over started as overridden
     from {{ sightings }} as sightings
-    join repeated using (experiment_no, unit_id)
+    join {{ repeated }} as repeated using (experiment_no, unit_id)
     join {{ slots }} as slots using (experiment_no, phase, variant, segment)
     window started as (partition by experiment_no, unit_id order by early, first_at, arm)
 ),
@@ -41,11 +35,11 @@ select
 from ordered
 group by experiment_no, unit_id, entry_stratum, entry_arm
 union all
-select experiment_no, unit_id, stratum, arm, entry_day, cast(first_at as date), false, false, false
+select experiment_no, unit_id, stratum, arm, {{ entry_day }}, cast(first_at as date), false, false, false
 from {{ sightings }} as sightings
 join {{ slots }} as slots using (experiment_no, phase, variant, segment)
 where unit_id is not null and not exists (
-    select 1 from repeated
+    select 1 from {{ repeated }} as repeated
     where repeated.experiment_no = sightings.experiment_no and repeated.unit_id = sightings.unit_id
 )
 {% if in_order %}

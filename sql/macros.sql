@@ -1,6 +1,6 @@
 {# The x of a total: NULL unless it is positive and usable, and at most the cap. #}
-{% macro usable(total, metric, cap, faulty=true) %}
-case when {{ total }} >= {{ 1 / metric.ceiling }}{% if faulty %} and {{ total }} <= {{ metric.ceiling }}{% endif %} then {% if cap %}least({{ total }}, {{ cap }}){% else %}{{ total }}{% endif %} end
+{% macro usable(total, metric, cap, faulty=true, least=none) %}
+case when {{ total }} {% if least %}> {{ least }}{% else %}>= {{ 1 / metric.ceiling }}{% endif %}{% if faulty %} and {{ total }} <= {{ metric.ceiling }}{% endif %} then {% if cap %}least({{ total }}, {{ cap }}){% else %}{{ total }}{% endif %} end
 {%- endmacro %}
 
 {# The total if it is negative, and 1 if it is unusable. NaN is above every number on all engines. #}
@@ -47,3 +47,6 @@ case when abs({{ total }}) > {{ metric.ceiling }} then 1 when {{ total }} < {{ m
     {% if not loop.first %}+ {% endif %}cast(strpos('123456789abcdef', substr({{ digest }}, {{ position + 1 }}, 1)) as bigint) * {{ 16 ** position }}
 {% endfor %}
 {% endmacro %}
+
+{# For Spark, whose order of NULLs this is: with any other, the translation would spell it out. #}
+{% macro distribute_by() %}distribute by {% for key in varargs %}{{ key }} nulls first{% if not loop.last %}, {% endif %}{% endfor %}{% endmacro %}

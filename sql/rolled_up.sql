@@ -1,9 +1,17 @@
--- Sums of cells, added up over the keys that are not listed.
+-- The sums of some tables of cells, added up over the keys that are not listed.
+{% set by %}{{ keys | join(", ") | safe }}{% endset %}
 select
-    {{ keys | join(", ") | safe }}
+    {{ by }}
     {%- for column, function in columns %},
     {{ function }}({{ column }}) as {{ column }}
     {%- endfor %}
 
-from {{ cells }} as cells
-group by {{ keys | join(", ") | safe }}
+from (
+    {% for table in cells %}
+    {% if not loop.first %}
+    union all
+    {% endif %}
+    select {{ by }}{% for column, _ in columns %}, {{ column }}{% endfor %} from {{ table }} as cells
+    {% endfor %}
+) as cells
+group by {{ by }}

@@ -5,16 +5,19 @@
 {% if kept %}
 -- The next night keeps what the `settled` rows showed, for as long as the log has their checksum.
 {% endif %}
+{% from "macros.sql" import distribute_by %}
+{% set keys %}experiment_no, unit_id, variant, too_early, early{% if segments %}, segment{% endif %}{% if clusters %}, cluster_id{% endif %}{% endset %}
 with log_rows as (
     select
         experiments.experiment_no,
-        experiments.start_date,
         case when log.assigned_at >= experiments.counts_from then log.unit_id end as unit_id,
         case when experiments.experiment_no is null then cast(log.experiment as text)
             else coalesce(cast(log.variant as text), '') end as variant,
-        case when experiments.experiment_no is not null then nullif(cast(log.segment as text), '') end as segment,
         log.assigned_at < experiments.counts_from as too_early,
         log.assigned_at < experiments.opens as early,
+        {% if segments %}
+        case when experiments.experiment_no is not null then coalesce(cast(log.segment as text), '') end as segment,
+        {% endif %}
         {% if clusters %}
         nullif(trim(cast(log.cluster_id as text)), '') as cluster_id,
         {% endif %}
@@ -52,19 +55,20 @@ with log_rows as (
     {% if earlier %}
     union all
     select
-        experiments.experiment_no, experiments.start_date, unit_id, variant, nullif(segment, ''),
-        too_early, early, {% if clusters %}cluster_id, {% endif %}settled, checksum, first_at, settled
+        experiments.experiment_no, unit_id, variant, too_early, early, {% if segments %}segment, {% endif %}
+
+        {% if clusters %}cluster_id, {% endif %}settled, checksum, first_at, settled
     from {{ earlier }} as earlier
     join {{ experiments }} as experiments on experiments.kept_no = earlier.experiment_no
     where settled > 0
     {% endif %}
+    {% if distribute %}
+    {{ distribute_by("experiment_no", "unit_id") }}
+    {% endif %}
 ),
 seen as (
     select
-        experiment_no, start_date, unit_id, variant, segment, too_early, early,
-        {% if clusters %}
-        cluster_id,
-        {% endif %}
+        {{ keys }},
         {% if kept %}
         cast(sum(settled) as integer) as settled,
         cast(sum(checksum) % {{ kept.modulus }} as integer) as checksum,
@@ -72,14 +76,13 @@ seen as (
         min(assigned_at) as first_at,
         {% if earlier %}cast(sum(logged) as bigint){% else %}count(*){% endif %} as logged
     from log_rows
-    group by 1, 2, 3, 4, 5, 6, 7{% if clusters %}, 8{% endif %}
-
+    group by {{ keys }}
 )
 select
     seen.experiment_no,
     seen.unit_id,
     coalesce(seen.variant, '') as variant,
-    coalesce(seen.segment, '') as segment,
+    {% if segments %}coalesce(seen.segment, ''){% else %}cast('' as text){% endif %} as segment,
     coalesce(ramped_days.phase, 0) as phase,
     seen.too_early,
     seen.early,
@@ -89,7 +92,6 @@ select
     {% if kept %}seen.settled{% else %}cast(null as integer) as settled{% endif %},
     {% if kept %}seen.checksum{% else %}cast(null as integer) as checksum{% endif %},
     seen.first_at,
-    greatest(cast(seen.first_at as date), seen.start_date) as entry_day,
     seen.logged
 from seen
 left join {{ ramped_days }} as ramped_days

@@ -1,6 +1,7 @@
 -- What each unit has from a given day on: a row answers for any day after `previous_day`, up to
 -- `day`. A unit that has nothing from some day on has no row for it.
 -- A mean or a ratio is one sum over another, `rows`. A maximum, too, exists only with some rows.
+{% from "macros.sql" import distribute_by %}
 {% macro combined(metric) %}{{ "max" if metric.settings.aggregate == "max" else "sum" }}{% endmacro %}
 {% macro counting(column) %}{% if first_days %}case when days.counts then {{ column }} end{% else %}{{ column }}{% endif %}{% endmacro %}
 with daily as (
@@ -15,7 +16,7 @@ with daily as (
         {%- endif %}
         {%- endfor %}
 
-    from {{ facts }} as facts
+    from {% if distribute %}(select * from {{ facts }} as facts {{ distribute_by("unit_id") }}){% else %}{{ facts }}{% endif %} as facts
     join {{ days }} as days on days.day = facts.day
     where facts.unit_id is not null
     {% if share %}

@@ -18,7 +18,7 @@ from ineq_core.warehouse.batch_sums import GROUP_SUMS, BatchSums, GroupRows, Sit
 from ineq_core.warehouse.engine import BadData, Fetched
 from ineq_core.warehouse.entries import Entries
 from ineq_core.warehouse.entry_values import Batch, EntryValues, Start, batches
-from ineq_core.warehouse.group_cells import Pack, packs
+from ineq_core.warehouse.group_cells import Pack, arm_cells, packs
 from ineq_core.warehouse.grouping import with_groups
 from ineq_core.warehouse.id_shapes import id_shapes
 from ineq_core.warehouse.isolation import isolating
@@ -105,7 +105,7 @@ class _Ending:
     def sum(self) -> list[BatchSums]:
         sums = [
             each
-            for batch in batches(self.sources.metrics.values())
+            for batch in batches(self.sources.metrics.values(), arm_cells(self.designs.values()))
             for each in isolating(self._sum_batch, batch, self._failed)
         ]
         self.engine.drop(*self.site_units)
@@ -124,7 +124,7 @@ class _Ending:
             for part, listed in zip(self.parts, self.site_units, strict=True)
         ]
         everyone, joined = union(self.described), self.sources.has_joined_on
-        self.packs = packs(engine, everyone, list(self.designs), attributes, joined)
+        self.packs = packs(engine, everyone, self.designs, attributes, joined)
 
     def _sum_batch(self, batch: Batch) -> BatchSums:
         if batch[0][0].metric.adjust:
@@ -143,24 +143,42 @@ class _Ending:
         blocks: list[Fetched] = []
         group_blocks: list[GroupRows] = []
 
-        def sum_cells(number: int, pack: Pack, calendar: bool, quiet: bool | None = None) -> None:
-            complete = pack is self.packs[0]
-            cells = engine.keep(
+        def keep_cells(pack: Pack, calendar: bool = False, quiet: bool | None = None) -> list[Sql]:
+            keep = partial(
+                engine.keep,
                 "power_sums",
-                entry_values=values.of_part(number, self._grouped(number, pack), calendar, quiet),
                 series=values.series,
                 faulty=values.faulty,
                 site=bool(self.site_units),
                 groups=[f"{each.column}_group" for each in pack.values()]
                 + ["block"] * self.clustered,
-                complete=complete,
+                complete=pack is self.packs[0],
                 calendar=calendar,
                 history=values.history,
             )
-            if complete:
-                arms.append(self._rolled_up(cells, ["listed"]))
-                if self.clustered:
-                    blocks.append(self._rolled_up(cells, ["block"], block_sums.ENDINGS))
+            return engine.side_by_side(
+                lambda n: keep(
+                    entry_values=values.of_part(n, self._grouped(n, pack), calendar, quiet)
+                ),
+                range(len(self.parts)),
+            )
+
+        def sum_arms(calendar: bool, quiet: bool | None) -> list[Sql]:
+            cells = keep_cells(self.packs[0], calendar, quiet)
+            arms.append(self._rolled_up(cells, ["listed"]))
+            if self.clustered:
+                blocks.append(self._rolled_up(cells, ["block"], block_sums.ENDINGS))
+            return cells
+
+        def sum_pack(pack: Pack) -> None:
+            if pack is not self.packs[0]:
+                cells = keep_cells(pack)
+            elif values.separable and units >= SEPARATE_FROM and values.mostly_quiet():
+                cells = sum_arms(calendar=False, quiet=True)
+                if WideRows(arms, values.series).key("n").sum() < units:
+                    cells += sum_arms(calendar=True, quiet=False)
+            else:
+                cells = sum_arms(values.calendar, quiet=None)
             for title, each in pack.items():
                 group = f"{each.column}_group"
                 rows = self._rolled_up(cells, [group], GROUP_SUMS.values())
@@ -168,7 +186,7 @@ class _Ending:
                 if self.clustered:
                     rows = self._rolled_up(cells, [group, "block"], ("n", "x"))
                     group_blocks.append(GroupRows(title, each, rows))
-            engine.drop(cells)
+            engine.drop(*cells)
 
         def sum_site(number: int) -> None:
             rows = engine.fetch(
@@ -183,17 +201,11 @@ class _Ending:
             site.append(rows)
 
         values.survey()
-        numbers, (first, *others) = range(len(self.parts)), self.packs
         units = sum(design.units for design in self.designs.values())
-        separate = values.separable and units >= SEPARATE_FROM
-        calendar, quiet = (False, True) if separate else (values.calendar, None)
         engine.together(
-            *(partial(sum_cells, number, first, calendar, quiet) for number in numbers),
-            *(partial(sum_cells, number, pack, False) for pack in others for number in numbers),
-            *(partial(sum_site, number) for number in numbers if self.site_units),
+            *(partial(sum_pack, pack) for pack in self.packs),
+            *(partial(sum_site, number) for number in range(len(self.site_units))),
         )
-        if separate and WideRows(arms, values.series).key("n").sum() < units:
-            engine.side_by_side(partial(sum_cells, pack=first, calendar=True, quiet=False), numbers)
         values.drop(self.for_dives)
         found = arms, site, groups, values.caps
         return BatchSums(
@@ -212,10 +224,10 @@ class _Ending:
         return with_groups(self.engine, entries, looked_up) if looked_up else entries
 
     def _rolled_up(
-        self, cells: Sql, by: list[str], endings: Collection[str] | None = None
+        self, cells: list[Sql], by: list[str], endings: Collection[str] | None = None
     ) -> Fetched:
         """All the sums, or those that end so."""
-        columns = list(self.engine.columns(f"select * from {cells.text}"))
+        columns = list(self.engine.columns(f"select * from {cells[0].text}"))
         sums = [
             (name, "max" if ending == "largest" else "sum")
             for name in columns[columns.index("n") :]

@@ -1,5 +1,7 @@
 """Places the units of experiments that randomised whole clusters."""
 
+from collections.abc import Callable
+
 from ineq_core.audit.clusters import ClusterEnrolment
 from ineq_core.stats.clusters import BLOCKS
 from ineq_core.warehouse.engine import Engine
@@ -7,7 +9,7 @@ from ineq_core.warehouse.templates import Sql, union
 
 
 def in_clusters(
-    engine: Engine, sightings: list[Sql], slots: Sql, entries: list[Sql]
+    engine: Engine, sightings: list[Sql], entries: list[Sql], place: Callable[[Sql], Sql]
 ) -> tuple[list[Sql], ClusterEnrolment | None]:
     """Each share's entries anew, if the log names any cluster. A cluster spans the shares."""
     found = engine.fetch("clusters/experiments", sightings=union(sightings)).rows
@@ -20,7 +22,7 @@ def in_clusters(
     )
     everyone = union(members)
     seen = engine.keep("clusters/sightings", sightings=union(sightings), members=everyone)
-    placed = engine.keep("entries", sightings=seen, slots=slots, in_order=False)
+    placed = place(seen)
     clusters = engine.keep(
         "clusters/blocks", clusters=placed, members=everyone, entries=union(entries), blocks=BLOCKS
     )

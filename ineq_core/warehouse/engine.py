@@ -86,6 +86,8 @@ class Engine(ABC):
     quote_mark: ClassVar[str] = '"'
     joins_faster_in_order: ClassVar[bool] = False
     """Whether it repays the sort to store the entries by unit."""
+    shuffles: ClassVar[bool] = False
+    """Whether it groups rows both before and after it moves them, unless told to `distribute`."""
     keeps: ClassVar[bool] = False
     """Whether it has `row_hash`, `take_kept` and `leave_kept`."""
 

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from datetime import date
-from functools import cached_property, partial
+from functools import cached_property
 from itertools import chain
 from typing import NamedTuple
 
@@ -25,7 +25,7 @@ from ineq_core.warehouse.templates import Sql, union
 
 _SLOTS = pa.schema(
     dict.fromkeys(["experiment_no", "phase", "stratum", "arm"], pa.int32())
-    | {"variant": pa.string(), "segment": pa.string()}
+    | {"variant": pa.string(), "segment": pa.string(), "start_date": pa.date32()}
 )
 
 
@@ -135,16 +135,25 @@ def _placed(
 ) -> tuple[Entries, ClusterEnrolment | None]:
     rows = [
         {"experiment_no": number, "stratum": slot.stratum, "arm": slot.arm, **slot.label._asdict()}
+        | {"start_date": design.experiment.start}
         for number, design in designs.items()
         for slot in design.slots
     ]
     slots = engine.load("slots", pa.Table.from_pylist(rows, _SLOTS))
 
+    def place(seen: Sql) -> Sql:
+        repeated = engine.keep("repeated", sightings=seen)
+        order = engine.joins_faster_in_order
+        table = engine.keep(
+            "entries", sightings=seen, repeated=repeated, slots=slots, in_order=order
+        )
+        engine.drop(repeated)
+        return table
+
     shares, clusters = list(map(union, sightings.tables)), None
-    place = partial(engine.keep, "entries", slots=slots, in_order=engine.joins_faster_in_order)
-    tables = engine.side_by_side(lambda share: place(sightings=share), shares)
+    tables = engine.side_by_side(place, shares)
     if sources.has_clusters:
-        tables, clusters = in_clusters(engine, shares, slots, tables)
+        tables, clusters = in_clusters(engine, shares, tables, place)
     if kept:
         kept.leave()
     engine.drop(*chain(*sightings.tables))

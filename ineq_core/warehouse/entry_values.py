@@ -21,11 +21,11 @@ from ineq_core.warehouse.unit_values import keep_unit_values
 
 # This keeps a row within Postgres's 8 kB: power_sums.sql has 40 columns for each series.
 MAX_SERIES = 24
-
-# A total's ending in entry_totals.sql, and those of its x, y and fault in entry_values.sql.
-_OWN = "total", "x", "y", "fault"
-_CALENDAR = "calendar", "cx", "cy", "cfault"
-_HISTORY = "history", "hx", "hy", None
+# Cells times series. DuckDB cannot put a few very wide cells on disk, so they must fit in memory.
+MAX_CELL_SERIES = 240_000
+# So large a share of quiet entries repays a second join for the others.
+MOSTLY = 0.7
+_SAMPLE = 1000
 
 Batch = list[list[SeriesColumn]]
 """The series of each of some metrics, which share their statements."""
@@ -50,16 +50,17 @@ class Start(NamedTuple):
         return {*closes, *(day - timedelta(self.history_days) for day in closes)}
 
 
-def batches(metrics: Iterable[MetricColumn]) -> Iterator[Batch]:
+def batches(metrics: Iterable[MetricColumn], cells: int = 1) -> Iterator[Batch]:
     """Sums share a batch if they count the same days, and are capped and adjusted alike."""
     alike: dict[object, list[SeriesColumn]] = defaultdict(list)
     for metric in metrics:
         key = metric.window, metric.settings.days, metric.own_caps, metric.adjust
         alike[key if metric.settings.adds_up else metric.name] += metric.series
+    width = min(MAX_SERIES, max(MAX_CELL_SERIES // max(cells, 1), 4))
     for series in alike.values():
-        for first in range(0, len(series), MAX_SERIES):
+        for first in range(0, len(series), width):
             by_metric = defaultdict(list)
-            for each in series[first : first + MAX_SERIES]:
+            for each in series[first : first + width]:
                 by_metric[each.metric.name].append(each)
             yield list(by_metric.values())
 
@@ -153,6 +154,14 @@ class EntryValues:
         self.history &= any_history
         self.faulty = {metric.name for metric in compress(self._metrics, faulty)}
 
+    def mostly_quiet(self) -> bool:
+        """By a rough sample, which decides only how the sums are taken."""
+        tables = {"entries": self._entries[0], "unit_values": self.over_calendar[0]}
+        [[quiet]] = self._engine.fetch(
+            "quiet_share", experiments=self.experiments, sample=_SAMPLE, **tables
+        ).rows
+        return bool(quiet and quiet > MOSTLY)
+
     def of_part(
         self,
         number: int,
@@ -187,17 +196,19 @@ class EntryValues:
             quiet=quiet,
             after_history=after_history if self.history else None,
             metrics=self._metrics,
+            series=self.series,
+            faulty=self.faulty,
             window=self._window,
             openings=self.openings,
             histories=ends and _span([day - timedelta(length) for day, length in ends]),
             histories_end=ends and _span([day for day, _ in ends]),
             last_entry=self._last_entry,
         )
-        pairs = [_OWN, *[_CALENDAR] * calendar, *[_HISTORY] * self.history]
-        if self.history:
-            totals = engine.computed_once(totals)
         values = engine.subquery(
-            "entry_values", entry_totals=totals, series=self.series, pairs=pairs, faulty=self.faulty
+            "entry_values",
+            entry_totals=engine.computed_once(totals),
+            series=self.series,
+            prefixes=["", *"c" * calendar, *"h" * self.history],
         )
         return engine.computed_once(values)
 

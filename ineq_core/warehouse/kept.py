@@ -7,7 +7,7 @@ its own, so a second run beside it, or one after it was killed, just reads the w
 
 import hashlib
 import logging
-from collections.abc import Mapping
+from collections.abc import Mapping, Set
 from contextlib import suppress
 from datetime import date, timedelta
 from typing import Any, Self
@@ -42,7 +42,8 @@ class Kept:
             "unit_id": "text" if sources.ids_are_text else sources.log_id_kind,
             "assigned_at": sources.assigned_at_kind,
         }
-        texts = ["variant", "segment", *["cluster_id"] * sources.has_clusters]
+        texts = ["variant", *["segment"] * sources.has_segments]
+        texts += ["cluster_id"] * sources.has_clusters
         self.row_hash = engine.row_hash(columns | dict.fromkeys(texts, "text"))
         self._shares = engine.shares(sources.id_kinds)
         zone = engine.project.timezone.key
@@ -56,15 +57,16 @@ class Kept:
         self.stale: list[int] = []
         """The experiments whose older rows must be read too."""
         self.names: list[str] = []
-        """All the experiments' names among the older rows."""
+        """The experiments' names among the older rows, but for those that are not due."""
         self._tonights: list[Sql] = []
 
-    def verify(self, experiments: Mapping[int, Experiment]) -> None:
+    def verify(self, experiments: Mapping[int, Experiment], declared: Set[str]) -> None:
         if len(self._taken) == 1 + len(self._shares):
             with suppress(QueryError):  # Reading the whole log will find the cause, if it lasts.
-                self._verify(experiments, *self._taken)
+                self._verify(experiments, declared)
 
-    def _verify(self, experiments: Mapping[int, Experiment], contents: Sql, *tables: Sql) -> None:
+    def _verify(self, experiments: Mapping[int, Experiment], declared: Set[str]) -> None:
+        contents, *tables = self._taken
         rows = self._engine.fetch("kept/contents", contents=contents).rows
         until = min((settled for *_, settled in rows), default=date.max)
         kept_no = {settings: number for number, settings, _ in rows}
@@ -76,7 +78,9 @@ class Kept:
         if not candidates or until > self.settled:
             return
         log = {"assignments": self._sources.assignments, "row_hash": self.row_hash}
-        in_log = self._checksums("kept/in_log", until=until, **log)
+        others = pa.array(declared - {each.name for each in experiments.values()}, pa.string())
+        not_due = self._engine.load("not_due", pa.table({"experiment": others}))
+        in_log = self._checksums("kept/in_log", until=until, not_due=not_due, **log)
         in_sightings = self._checksums("kept/in_sightings", sightings=union(tables))
         for number, each in experiments.items():
             found = in_log.get(each.name)
@@ -84,7 +88,7 @@ class Kept:
                 self.numbers[number] = candidates[number]
             elif found:
                 self.stale.append(number)
-        self.tables, self.until, self.names = list(tables), until, list(filter(None, in_log))
+        self.tables, self.until, self.names = tables, until, list(filter(None, in_log))
         spared = counted(len(experiments) - len(self.stale), "experiment")
         progress.info("Reading the log from %s on, for %s with no older change", until, spared)
 

@@ -65,6 +65,9 @@ _UNSHARED = {"kept/in_log", "kept/in_sightings", "labels", "source_days", "group
 _ANY_HASH = "hash_array_extended(array[{}], {})"
 _HASHES = {
     **dict.fromkeys(INTEGERS, "hashint8extended({}, {})"),
+    "uuid": "uuid_hash_extended({}, {})",
+    "timestamp": "timestamp_hash_extended({}, {})",
+    "timestamptz": "timestamp_hash_extended({} at time zone interval '0', {})",
     "text": 'hashtextextended(cast({} as text) collate "C", {})',
 }
 

@@ -85,8 +85,10 @@ def _read(
             "ramped_days": engine.load("ramped_days", _ramped_days(some)),
             "names": None if searching else engine.names(names),
             "searching": searching,
+            "segments": sources.has_segments,
             "clusters": sources.has_clusters,
             "kept": keeping,
+            "distribute": engine.shuffles,
         }
         shares = engine.shares(sources.id_kinds)
         return engine.side_by_side(
@@ -102,7 +104,7 @@ def _read(
 
     try:
         if kept:
-            kept.verify(experiments)
+            kept.verify(experiments, declared)
         readings = [read(list(experiments), searching=True)]
         unknown = engine.side_by_side(
             lambda table: engine.fetch("unknown_names", sightings=table).rows, readings[0]
@@ -143,7 +145,6 @@ def _bounds(
             "experiment_no": number,
             "kept_no": kept_nos.get(number),
             "experiment": name,
-            "start_date": each.start,
             "counts_from": midnight(each.assigned_from),
             "opens": midnight(each.start),
             "closes": midnight(each.window.closes),
@@ -153,7 +154,7 @@ def _bounds(
     ]
     rows += [{"experiment": name} for name in others]
     columns = dict.fromkeys(["experiment_no", "kept_no"], pa.int32())
-    columns |= {"experiment": pa.string(), "start_date": pa.date32()}
+    columns |= {"experiment": pa.string()}
     bounds = dict.fromkeys(["counts_from", "opens", "closes"], moment)
     return pa.Table.from_pylist(rows, pa.schema(columns | bounds))
 

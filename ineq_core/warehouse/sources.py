@@ -213,6 +213,10 @@ class Sources:
         return self._tables["assignments"].kind("unit_id")
 
     @property
+    def has_segments(self) -> bool:
+        return bool(self._tables["assignments"].find("segment"))
+
+    @property
     def has_clusters(self) -> bool:
         return bool(self._tables["assignments"].find("cluster_id"))
 

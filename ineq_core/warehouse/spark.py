@@ -20,6 +20,13 @@ from ineq_core.warehouse.spark_files import read_parquet
 from ineq_core.warehouse.templates import Sql, native
 
 LOCAL_MEMORY_MB = 4096
+_SETTINGS = {
+    "ansi.enabled": "true",
+    # The power sums have hundreds of columns, and are compiled only within this limit.
+    "codegen.maxFields": "2000",
+    # Small hash tables stay in the processor's cache.
+    "adaptive.advisoryPartitionSizeInBytes": "16m",
+}
 
 
 def session(project: Project) -> SparkSession:
@@ -41,7 +48,8 @@ def session(project: Project) -> SparkSession:
         builder = builder.master(master).config(map={**settings, "spark.log.level": "OFF"})
         spark = builder.getOrCreate().newSession()
     spark.conf.set("spark.sql.session.timeZone", project.timezone.key)
-    spark.conf.set("spark.sql.ansi.enabled", "true")
+    for name, value in _SETTINGS.items():
+        spark.conf.set(f"spark.sql.{name}", value)
     return spark
 
 
@@ -49,6 +57,7 @@ class SparkEngine(Engine):
     dialect = "spark"
     text_type = "string"
     quote_mark = "`"
+    shuffles = True
 
     def __init__(self, project: Project) -> None:
         super().__init__(project)

@@ -44,6 +44,7 @@ def keep_unit_values(
         first_days=first_days,
         share=share,
         only=only,
+        distribute=engine.shuffles and not only,
     )
     engine.drop(loaded)
     return table

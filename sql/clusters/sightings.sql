@@ -3,8 +3,7 @@ select
     experiment_no,
     coalesce('cluster ' || sightings.cluster_id, members.cluster_key) as unit_id,
     variant, segment, phase, early,
-    min(first_at) as first_at,
-    min(entry_day) as entry_day
+    min(first_at) as first_at
 from {{ sightings }} as sightings
 join {{ members }} as members using (experiment_no, unit_id)
 group by 1, 2, 3, 4, 5, 6

@@ -89,6 +89,10 @@ def expected_impact(run, facts, listed, row, adjust=True):
 def test_random_projects(anywhere, seed, monkeypatch):
     if seed % 2:  # as a large project is summed
         monkeypatch.setattr("ineq_core.warehouse.aggregate.SEPARATE_FROM", 0)
+        monkeypatch.setattr("ineq_core.warehouse.entry_values.MOSTLY", 0)
+    if seed == 3:  # and one with very many experiments
+        monkeypatch.setattr("ineq_core.warehouse.group_cells.MAX_CELLS", 1)
+        monkeypatch.setattr("ineq_core.warehouse.entry_values.MAX_CELL_SERIES", 1)
     facts, listed, runs = random_project(anywhere, seed)
     anywhere.settings |= {"metrics": METRICS, "history_days": HISTORY_DAYS}
     anywhere.settings["thresholds"] = {"min_group_units": 10}
