@@ -50,7 +50,7 @@ def side_by_side(folder, workload, engine):
 def shape(name):
     """None should be slower than its plain plan."""
     with project_folder(WORKLOADS[name]) as folder:
-        for engine in ("postgres", "duckdb"):
+        for engine in ("postgres", "duckdb", "spark"):
             report(f"{name}, {engine}", *side_by_side(folder, WORKLOADS[name], engine), 1)
 
 

@@ -6,6 +6,7 @@ from functools import partial
 from benchmarks.aggregation import aggregated, fastest_plain_plan, side_by_side
 from benchmarks.harness import (
     command,
+    cursor_on,
     forget,
     project_folder,
     report,
@@ -32,19 +33,31 @@ def _two_nights(folder, workload, work):
     return first, timed(partial(work, workload.last_day))
 
 
+def _aggregated(folder, workload, engine, day):
+    with workspace(folder, engine) as opened:
+        return timed(partial(aggregated, opened, workload, day))
+
+
 def _aggregation(folder, workload, engine):
     """Returns the plain plan's seconds."""
-
-    def work(day):
-        with workspace(folder, engine) as opened:
-            return timed(partial(aggregated, opened, workload, day))
-
+    work = partial(_aggregated, folder, workload, engine)
     seconds, totals = zip(*(found for _, found in _two_nights(folder, workload, work)), strict=True)
     with workspace(folder, engine) as opened:
         baseline, _ = fastest_plain_plan(opened, *totals)
     for night, taken, target in zip(NIGHTS, seconds, TARGETS[engine], strict=True):
         report(f"{engine}, aggregation, {night}", taken, baseline, target)
     return baseline
+
+
+def _indexed(folder, workload, baseline):
+    """The plain plan reads all of the log, and so has no use for the index."""
+    with cursor_on(url_of(folder)) as cursor:
+        cursor.execute("create index by_time on assignments using brin (assigned_at)")
+        forget(folder)
+        _aggregated(folder, workload, "postgres", workload.last_day - timedelta(1))
+        seconds, _ = _aggregated(folder, workload, "postgres", workload.last_day)
+        cursor.execute("drop index by_time")
+    report("postgres, aggregation, next night, with an index on time", seconds, baseline, 10)
 
 
 def _run(folder, day):
@@ -79,6 +92,7 @@ def night(workload, parts):
         if "postgres" in parts:
             baseline = _aggregation(folder, workload, "postgres")
             if "run" in parts:
+                _indexed(folder, workload, baseline)
                 _dag(folder, workload, _whole_run(folder, workload, baseline))
         if "duckdb" in parts:
             _aggregation(folder, workload, "duckdb")

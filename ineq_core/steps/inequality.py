@@ -2,7 +2,7 @@
 
 import logging
 
-from ineq_core.audit.checks import run_checks
+from ineq_core.audit.checks import compare_to_rules, run_checks
 from ineq_core.audit.impacts import estimate
 from ineq_core.audit.losses import estimate_losses
 from ineq_core.steps.workspace import Workspace
@@ -26,6 +26,12 @@ def check_quality(workspace: Workspace, run_key: str) -> None:
     progress.info("Checking data quality")
     run = workspace.run(run_key)
     run.put(checks=run_checks(run.totals(), workspace.project, validate))
+
+
+def compare_quality(workspace: Workspace, run_key: str) -> None:
+    """The same checks without Great Expectations."""
+    run = workspace.run(run_key)
+    run.put(checks=run_checks(run.totals(), workspace.project, compare_to_rules))
 
 
 def estimate_impacts(workspace: Workspace, run_key: str) -> None:

@@ -10,7 +10,7 @@ from ineq_core.audit.verdicts import Results, judge
 from ineq_core.errors import counted
 from ineq_core.steps.entries import read_entries
 from ineq_core.steps.fairness import count_offers, index_fairness
-from ineq_core.steps.inequality import check_quality, estimate_impacts, sum_powers
+from ineq_core.steps.inequality import check_quality, compare_quality, estimate_impacts, sum_powers
 from ineq_core.steps.workspace import Workspace
 from ineq_core.store.looks import read_past, record_looks
 from ineq_core.store.runs import Run
@@ -62,11 +62,11 @@ def _make_up(workspace: Workspace, experiments: list[Experiment]) -> None:
 
 @contextmanager
 def measured_aside(workspace: Workspace, experiments: list[Experiment]) -> Iterator[Run]:
-    """A run that publishes nothing."""
+    """A run that publishes nothing, and so does not wait for Great Expectations to load."""
     run = Run.begin(workspace.database, workspace.project, experiments, None, backfill=True)
     with workspace.sharing_warehouse() as sharing:
         for step in MEASURES:
-            step(sharing, run.run_key)
+            (compare_quality if step is check_quality else step)(sharing, run.run_key)
     yield run
     with workspace.database.transaction() as connection:
         run.end(connection)

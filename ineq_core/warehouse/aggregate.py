@@ -16,7 +16,7 @@ from ineq_core.errors import counted
 from ineq_core.warehouse import batch_sums, block_sums
 from ineq_core.warehouse.batch_sums import GROUP_SUMS, BatchSums, GroupRows, SiteSize, WideRows
 from ineq_core.warehouse.engine import BadData, Fetched
-from ineq_core.warehouse.entries import Entries
+from ineq_core.warehouse.entries import Entries, Part
 from ineq_core.warehouse.entry_values import Batch, EntryValues, Start, batches
 from ineq_core.warehouse.group_cells import Pack, arm_cells, packs
 from ineq_core.warehouse.grouping import with_groups
@@ -47,9 +47,15 @@ def aggregate(entries: Entries, designs: list[Design]) -> Totals:
     progress.info("Summing %s", counted(len(engine.project.metrics), "metric"))
     # Only the running experiments' unit values are left at hand: a backfill has too many.
     latest = max((last for last, _ in endings), default=None)
-    found = engine.side_by_side(
-        lambda key: _Ending(entries, endings[key], *key, for_dives=key[0] == latest).sum(), endings
-    )
+
+    def sum_ending(key: tuple[date, str | None]) -> list[BatchSums]:
+        own, for_dives = endings[key], key[0] == latest
+        # Each share scans the facts. Many endings keep the workers busy without any.
+        whole = len(endings) > 2 * engine.workers and not for_dives
+        parts = [Part(entries.analysed(own))] if whole else entries.parts(own)
+        return _Ending(entries, own, parts, *key, for_dives).sum()
+
+    found = engine.side_by_side(sum_ending, endings)
     sums, series, groups = (
         of_own_metrics(rows, designs) for rows in batch_sums.combine(list(chain(*found)), units)
     )
@@ -83,12 +89,13 @@ class _Ending:
         self,
         entries: Entries,
         designs: dict[int, Design],
+        parts: list[Part],
         last: date,
         kind: str | None,
         for_dives: bool,
     ) -> None:
         self.engine, self.sources = entries.engine, entries.sources.of(kind)
-        self.designs, self.last, self.parts = designs, last, entries.parts(designs)
+        self.designs, self.last, self.parts = designs, last, parts
         self.for_dives = for_dives
         self.clustered = any(design.clusters for design in designs.values())
         self.site_units: list[Sql] = []

@@ -10,6 +10,6 @@ left join (
     select distinct experiment_no, members.cluster_key
     from {{ members }} as members
     join {{ entries }} as entries using (experiment_no, unit_id)
-    where not entries.crossover
+    where not entries.crossover and experiment_no in ({{ experiment_nos | join(", ") | safe }})
 ) as analysed on analysed.experiment_no = clusters.experiment_no and analysed.cluster_key = clusters.unit_id
 where clusters.crossover or analysed.cluster_key is not null

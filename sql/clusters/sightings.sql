@@ -6,4 +6,5 @@ select
     min(first_at) as first_at
 from {{ sightings }} as sightings
 join {{ members }} as members using (experiment_no, unit_id)
+where experiment_no in ({{ experiment_nos | join(", ") | safe }})
 group by 1, 2, 3, 4, 5, 6

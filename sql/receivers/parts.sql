@@ -10,6 +10,6 @@ from (
     join {{ cuts }} as cuts
         on cuts.experiment_no = given.experiment_no and cuts.stratum = given.stratum and cuts.arm = given.arm
     where given.lot < cuts.kept and given.receiver is not null
-    group by 1, 2, 3, 4
+    group by 3, 1, 2, 4
 ) as parts
-window receivers as (partition by comparison, arm, receiver)
+window receivers as (partition by receiver, comparison, arm)
