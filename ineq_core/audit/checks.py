@@ -71,7 +71,7 @@ Validator = Callable[[pd.DataFrame, list[Rule]], list[Outcome]]
 
 
 def compare_to_rules(measured: pd.DataFrame, rules: list[Rule]) -> list[Outcome]:
-    """The validator for a file or a side run, where loading Great Expectations would take most of the time."""
+    """For a file or a side run, where loading Great Expectations would take most of the time."""
     observed = measured["observed"]
     misfit = measured["splits"].map(lambda splits: not all(split.fits for split in splits))
     return [
